@@ -15,7 +15,7 @@ from scipy import stats
 from scipy.spatial.distance import cdist
 from sklearn.model_selection import RepeatedStratifiedKFold
 
-from confclass.report.paired import ALPHA, corrected_t_test
+from confclass.report.statistics.paired import ALPHA, corrected_t_test
 
 ROWS, COLUMNS, SHIFT = 200, 4, 0.7  # columns in a half, and how far apart the class means are in each
 FOLDS, REPEATS = 10, 10

@@ -5,9 +5,9 @@ import pandas as pd
 
 from benchmarks.accuracy import suite
 from confclass.experiment.metrics import log_loss
-from confclass.report.drawing import figure_bytes
-from confclass.report.rank_figure import rank_figure
-from confclass.report.ranks import rank_tests
+from confclass.report.figures.ranks import rank_figure
+from confclass.report.rendering.drawing import figure_bytes
+from confclass.report.statistics.ranks import rank_tests
 from confclass.results.tables import read_table
 
 SKLEARN = ["logistic", "random_forest", "gradient_boosting", "tuned_svm"]

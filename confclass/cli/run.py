@@ -121,6 +121,6 @@ def _carry_out(
 
 
 def _draw(sweep: Any, folder: Path) -> None:
-    from confclass.report.sweep_figure import save_sweep_figures  # a plain run never loads matplotlib
+    from confclass.report.figures.sweep import save_sweep_figures  # a plain run never loads matplotlib
 
     save_sweep_figures(sweep, folder)

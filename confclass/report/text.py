@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pandas as pd
 
-from confclass.report.curves import AUTO, Curve, curves_by_team, team_title
-from confclass.report.document import Cell, Table, counted, number
-from confclass.report.labels import Names
-from confclass.report.layout import table_text, wrapped
+from confclass.report.rendering.document import Cell, Table, counted, number
+from confclass.report.rendering.layout import table_text, wrapped
+from confclass.report.study.curves import AUTO, Curve, curves_by_team, team_title
+from confclass.report.study.labels import Names
 from confclass.results.tables import KEY
 
 ALL_THRESHOLDS = 21  # a longer sweep is printed at SOME_THRESHOLDS points, and at the best

@@ -6,15 +6,15 @@ from pathlib import Path
 import pandas as pd
 
 from confclass.errors import InputError
-from confclass.report.comparisons import compare_all, comparisons_table
-from confclass.report.labels import Names
-from confclass.report.latex import sections_latex
-from confclass.report.layout import sections_text
-from confclass.report.markdown import sections_markdown
-from confclass.report.metrics import METRICS
-from confclass.report.outline import outline
-from confclass.report.page import FIGURES, render_page
-from confclass.report.trials import gather
+from confclass.report.rendering.latex import sections_latex
+from confclass.report.rendering.layout import sections_text
+from confclass.report.rendering.markdown import sections_markdown
+from confclass.report.rendering.page import FIGURES, render_page
+from confclass.report.sections.outline import outline
+from confclass.report.statistics.comparisons import compare_all, comparisons_table
+from confclass.report.study.labels import Names
+from confclass.report.study.metrics import METRICS
+from confclass.report.study.trials import gather
 from confclass.results.reading import read_runs
 from confclass.results.tables import to_csv
 

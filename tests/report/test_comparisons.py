@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from confclass.errors import InputError
-from confclass.report.paired import corrected_t_test, holm
+from confclass.report.statistics.paired import corrected_t_test, holm
 from tests.report.folders import (
     AUTO,
     NOISE,

@@ -3,11 +3,11 @@ import json
 import pandas as pd
 
 from confclass.pipeline.diversity import MEASURES
-from confclass.report.comparisons import compare_all
-from confclass.report.diversity import diversity_sections
-from confclass.report.labels import Names
-from confclass.report.metrics import METRICS
-from confclass.report.trials import gather
+from confclass.report.sections.diversity import diversity_sections
+from confclass.report.statistics.comparisons import compare_all
+from confclass.report.study.labels import Names
+from confclass.report.study.metrics import METRICS
+from confclass.report.study.trials import gather
 from confclass.results.reading import read_runs
 from confclass.results.tables import KEY
 from tests.report.folders import errors, write_run

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
-from confclass.report import latex, markdown
+from confclass.report.rendering import latex, markdown
 from confclass.results.tables import KEY
 from tests.report.folders import HOSTILE, alone, errors, run_report, team, write_run, write_sweep
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from confclass.report.paired import corrected_t_test, holm
+from confclass.report.statistics.paired import corrected_t_test, holm
 
 EXAMPLE = np.array([[0.02, 0.01, -0.01, 0.03, 0, 0.02, 0.01, 0.04, -0.02, 0.02]])
 

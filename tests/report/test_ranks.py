@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from confclass.report.drawing import figure_bytes
-from confclass.report.paired import holm
-from confclass.report.rank_figure import rank_figure
-from confclass.report.ranks import cliques, rank_tests
+from confclass.report.figures.ranks import rank_figure
+from confclass.report.rendering.drawing import figure_bytes
+from confclass.report.statistics.paired import holm
+from confclass.report.statistics.ranks import cliques, rank_tests
 
 
 def table_of(datasets, shifts, seed=0):

@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from confclass.report.sweep_figure import save_sweep_figures
+from confclass.report.figures.sweep import save_sweep_figures
 from confclass.report.text import summary_text, sweep_text
 from confclass.results.tables import KEY
 from tests.report.folders import HOSTILE, alone, sweep_of, team

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from confclass.errors import InputError, suggest
-from confclass.report.labels import METHODS, PARTS, Names, is_bound, method
+from confclass.report.study.labels import METHODS, PARTS, Names, is_bound, method
 
 Positions = NDArray[np.intp]  # for each setting, the position of another; −1 for none
 

@@ -3,7 +3,7 @@
 import textwrap
 from dataclasses import dataclass
 
-from confclass.report.document import Cell, Section, Table
+from confclass.report.rendering.document import Cell, Section, Table
 
 WIDTH = 100
 GAP = "  "

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from confclass.report.labels import Names
+from confclass.report.study.labels import Names
 
 TEAM = ["dataset", "ensemble", "classifier", "reference"]
 AUTO = "filtered_mean(threshold=auto)"

@@ -12,9 +12,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from scipy.optimize import isotonic_regression
 
-from confclass.report.curves import Curve, curves_by_team, team_title
-from confclass.report.drawing import BLUE, GREEN, GREY, INK, VERMILION, Style, figure_bytes, styled
-from confclass.report.labels import Names
+from confclass.report.rendering.drawing import BLUE, GREEN, GREY, INK, VERMILION, Style, figure_bytes, styled
+from confclass.report.study.curves import Curve, curves_by_team, team_title
+from confclass.report.study.labels import Names
 
 ACROSS = 3  # panels side by side
 MOST_ROWS = 8

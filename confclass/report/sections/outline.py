@@ -2,15 +2,15 @@
 
 import yaml
 
-from confclass.report.across import across_sections
-from confclass.report.diversity import diversity_sections
-from confclass.report.document import Cell, Listing, Section, Table, counted, number
-from confclass.report.labels import Names
-from confclass.report.metrics import Metric
-from confclass.report.paired import ALPHA
-from confclass.report.published import published_sections
-from confclass.report.trial_section import describe_folds, listed_settings, trial_section
-from confclass.report.trials import Trial
+from confclass.report.rendering.document import Cell, Listing, Section, Table, counted, number
+from confclass.report.sections.across import across_sections
+from confclass.report.sections.dataset import describe_folds, listed_settings, trial_section
+from confclass.report.sections.diversity import diversity_sections
+from confclass.report.sections.published import published_sections
+from confclass.report.statistics.paired import ALPHA
+from confclass.report.study.labels import Names
+from confclass.report.study.metrics import Metric
+from confclass.report.study.trials import Trial
 from confclass.results.reading import Run
 
 

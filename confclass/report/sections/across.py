@@ -5,14 +5,14 @@ from functools import partial
 
 import pandas as pd
 
-from confclass.report.comparisons import BETTER, WORSE
-from confclass.report.document import Cell, Picture, Section, Table, counted, number, probability
-from confclass.report.labels import Names
-from confclass.report.metrics import Metric
-from confclass.report.paired import ALPHA, DECIMALS
-from confclass.report.rank_figure import rank_figure
-from confclass.report.ranks import FEWEST_DATASETS, MOST_PAIRED, Ranking, rank_tests
-from confclass.report.trials import Trial
+from confclass.report.figures.ranks import rank_figure
+from confclass.report.rendering.document import Cell, Picture, Section, Table, counted, number, probability
+from confclass.report.statistics.comparisons import BETTER, WORSE
+from confclass.report.statistics.paired import ALPHA, DECIMALS
+from confclass.report.statistics.ranks import FEWEST_DATASETS, MOST_PAIRED, Ranking, rank_tests
+from confclass.report.study.labels import Names
+from confclass.report.study.metrics import Metric
+from confclass.report.study.trials import Trial
 from confclass.results.tables import KEY
 
 TITLE = "Across data sets"

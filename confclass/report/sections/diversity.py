@@ -7,11 +7,21 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from confclass.report.document import Picture, Section, number
-from confclass.report.drawing import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, Style, styled
-from confclass.report.labels import Names, method
-from confclass.report.metrics import Metric
-from confclass.report.trials import Trial
+from confclass.report.rendering.document import Picture, Section, number
+from confclass.report.rendering.drawing import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    SKY,
+    VERMILION,
+    Style,
+    styled,
+)
+from confclass.report.study.labels import Names, method
+from confclass.report.study.metrics import Metric
+from confclass.report.study.trials import Trial
 from confclass.results.tables import KEY
 
 TEAM = KEY[:3]

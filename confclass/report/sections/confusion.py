@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from confclass.report.document import Cell, Table, number
-from confclass.report.labels import Names
-from confclass.report.trials import Trial
+from confclass.report.rendering.document import Cell, Table, number
+from confclass.report.study.labels import Names
+from confclass.report.study.trials import Trial
 from confclass.results.tables import KEY
 
 MOST_MATRICES = 12

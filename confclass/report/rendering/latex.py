@@ -2,8 +2,8 @@
 
 import re
 
-from confclass.report.document import Cell, Section, Table
-from confclass.report.layout import Piece, aligned_columns, fit
+from confclass.report.rendering.document import Cell, Section, Table
+from confclass.report.rendering.layout import Piece, aligned_columns, fit
 
 ROOM = 88  # characters of \footnotesize that fit a page of the article class
 LINES = 36  # in one table; a float cannot break across pages

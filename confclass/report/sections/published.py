@@ -4,10 +4,10 @@ from string import ascii_lowercase
 
 import pandas as pd
 
-from confclass.report.curves import curves_by_team
-from confclass.report.document import Cell, Section, number
-from confclass.report.labels import PARTS, Names
-from confclass.report.trials import Trial, sweep_of
+from confclass.report.rendering.document import Cell, Section, number
+from confclass.report.study.curves import curves_by_team
+from confclass.report.study.labels import PARTS, Names
+from confclass.report.study.trials import Trial, sweep_of
 from confclass.results.tables import KEY
 
 BEST = "filtered_mean(threshold=best)"  # how a published figure names the lowest point of a sweep

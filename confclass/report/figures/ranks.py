@@ -2,8 +2,8 @@
 
 from matplotlib.figure import Figure
 
-from confclass.report.drawing import BLUE, GREY, INK, styled
-from confclass.report.ranks import Ranking, cliques
+from confclass.report.rendering.drawing import BLUE, GREY, INK, styled
+from confclass.report.statistics.ranks import Ranking, cliques
 
 LINE = 0.22  # inches from one name to the next; the unit of the vertical axis
 

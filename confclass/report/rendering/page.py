@@ -5,8 +5,8 @@ import re
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from confclass.report.document import Picture, Section
-from confclass.report.drawing import figure_bytes
+from confclass.report.rendering.document import Picture, Section
+from confclass.report.rendering.drawing import figure_bytes
 
 FIGURES = "report-figures"
 
@@ -32,7 +32,7 @@ def render_page(sections: list[Section]) -> tuple[str, dict[str, bytes]]:
         }
 
     environment = Environment(
-        loader=PackageLoader("confclass.report"),
+        loader=PackageLoader("confclass.report.rendering"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from confclass.report.curves import FIXED_THRESHOLD
-from confclass.report.labels import is_bound
-from confclass.report.metrics import Metric
-from confclass.report.paired import Floats
+from confclass.report.statistics.paired import Floats
+from confclass.report.study.curves import FIXED_THRESHOLD
+from confclass.report.study.labels import is_bound
+from confclass.report.study.metrics import Metric
 from confclass.results.reading import METRICS, DataRecord, Run
 from confclass.results.tables import KEY
 

@@ -9,12 +9,12 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from confclass.report.curves import TEAM, team_title
-from confclass.report.document import Picture
-from confclass.report.drawing import INK, VERMILION, styled
-from confclass.report.labels import Names
-from confclass.report.metrics import Metric
-from confclass.report.trials import Trial
+from confclass.report.rendering.document import Picture
+from confclass.report.rendering.drawing import INK, VERMILION, styled
+from confclass.report.study.curves import TEAM, team_title
+from confclass.report.study.labels import Names
+from confclass.report.study.metrics import Metric
+from confclass.report.study.trials import Trial
 
 MOST_TEAMS, MOST_COMBINERS, MOST_MEASURES = 4, 40, 16
 CELL_WIDTH, CELL_HEIGHT = 0.56, 0.25  # inches

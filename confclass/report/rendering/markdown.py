@@ -3,7 +3,7 @@
 import html
 import re
 
-from confclass.report.document import Cell, Section, Table
+from confclass.report.rendering.document import Cell, Section, Table
 
 # An underscore between two letters or digits is no emphasis, and labels read better without a backslash.
 _SPECIAL = re.compile(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])|^[-+](?= )")

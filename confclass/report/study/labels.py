@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from confclass.report.document import Cell, Table
+from confclass.report.rendering.document import Cell, Table
 
 # From the outermost to the innermost. `variant` tells apart two runs' settings that have one key.
 PARTS = ["dataset", "variant", "ensemble", "classifier", "reference", "confidence", "combiner"]

@@ -6,16 +6,16 @@ from functools import partial
 
 import pandas as pd
 
-from confclass.report.comparisons import BETTER, WORSE
-from confclass.report.confusion import confusion_tables
-from confclass.report.curves import TEAM, Curve, curves_by_team
-from confclass.report.document import Cell, Picture, Section, Table, counted, number, probability
-from confclass.report.grid_figure import grid_pictures
-from confclass.report.labels import Names
-from confclass.report.metrics import Metric
-from confclass.report.paired import DECIMALS
-from confclass.report.sweep_figure import MOST_ROWS, sweep_figure
-from confclass.report.trials import Trial, sweep_of
+from confclass.report.figures.grid import grid_pictures
+from confclass.report.figures.sweep import MOST_ROWS, sweep_figure
+from confclass.report.rendering.document import Cell, Picture, Section, Table, counted, number, probability
+from confclass.report.sections.confusion import confusion_tables
+from confclass.report.statistics.comparisons import BETTER, WORSE
+from confclass.report.statistics.paired import DECIMALS
+from confclass.report.study.curves import TEAM, Curve, curves_by_team
+from confclass.report.study.labels import Names
+from confclass.report.study.metrics import Metric
+from confclass.report.study.trials import Trial, sweep_of
 
 MOST_NAMED = 4  # settings that one sentence lists
 MANY = 50

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from confclass.report.paired import ALPHA, DECIMALS, Floats, holm
+from confclass.report.statistics.paired import ALPHA, DECIMALS, Floats, holm
 
 FEWEST_DATASETS = 6  # with five, even a method that wins on all has a Wilcoxon p of 0.0625
 MOST_PAIRED = 20  # methods; Holm's correction over more pairs leaves next to no power

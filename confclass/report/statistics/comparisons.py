@@ -6,17 +6,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from confclass.report.baselines import (
+from confclass.report.statistics.baselines import (
     Positions,
     default_baselines,
     named_baselines,
     singles,
     unknown_baseline,
 )
-from confclass.report.labels import PARTS, Names, is_bound
-from confclass.report.metrics import Metric
-from confclass.report.paired import ALPHA, DECIMALS, corrected_t_test, holm
-from confclass.report.trials import Trial
+from confclass.report.statistics.paired import ALPHA, DECIMALS, corrected_t_test, holm
+from confclass.report.study.labels import PARTS, Names, is_bound
+from confclass.report.study.metrics import Metric
+from confclass.report.study.trials import Trial
 from confclass.results.tables import KEY
 
 STATISTICS = ["difference", "p_value", "p_holm", "p_better", "p_equivalent", "p_worse"]

@@ -1,0 +1,1 @@
+"""A document, and its forms: text, Markdown, LaTeX and HTML."""

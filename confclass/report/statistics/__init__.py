@@ -1,0 +1,1 @@
+"""Tests of which settings differ, on one data set and across many."""

@@ -1,0 +1,1 @@
+"""What was run: settings, their names and scores, gathered from any number of runs."""
