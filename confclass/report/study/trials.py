@@ -6,13 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from confclass.report.statistics.paired import Floats
 from confclass.report.study.curves import FIXED_THRESHOLD
 from confclass.report.study.labels import is_bound
 from confclass.report.study.metrics import Metric
 from confclass.results.reading import METRICS, DataRecord, Run
 from confclass.results.tables import KEY
+
+Scores = NDArray[np.float64]
 
 
 @dataclass(eq=False)
@@ -30,7 +32,7 @@ class Trial:
     data: DataRecord
     runs: list[Run]
     settings: pd.DataFrame
-    scores: Floats  # (settings, folds × repeats)
+    scores: Scores  # (settings, folds × repeats)
 
     @property
     def testable(self) -> bool:
@@ -58,9 +60,9 @@ def gather(runs: list[Run], metric: Metric) -> list[Trial]:
     return trials
 
 
-def _merge(dataset: str, runs: list[Run], metric: Metric) -> tuple[pd.DataFrame, Floats]:
+def _merge(dataset: str, runs: list[Run], metric: Metric) -> tuple[pd.DataFrame, Scores]:
     rows: list[dict] = []
-    results: list[Floats] = []
+    results: list[Scores] = []
     by_key: dict[tuple, list[int]] = {}
     for run in runs:
         summary = run.summary[run.summary["dataset"] == dataset]
