@@ -19,7 +19,7 @@ def catalogue() -> None:
       confclass list
     """
     from confclass.datasets.bundled import BUNDLED
-    from confclass.experiment.config import SLOTS
+    from confclass.experiment.config.checked import SLOTS
 
     sections = []
     for slot, kind in SLOTS.items():

@@ -34,8 +34,8 @@ def init(data: Path | None, target: str | None, changes: tuple[str, ...]) -> Non
     """
     if data is None and (target is not None or changes):
         raise click.UsageError("--target and --set describe a data file. Name it with --data.")
-    from confclass.experiment.document import Document
-    from confclass.experiment.overrides import override
+    from confclass.experiment.config.document import Document
+    from confclass.experiment.config.overrides import override
     from confclass.experiment.starter import write_papers, write_starter
 
     folder = Path("configs")

@@ -57,8 +57,8 @@ def predict(
     Example:
       confclass predict configs/loans.yaml new.csv --explain --out predictions.csv
     """
-    from confclass.experiment import prediction
-    from confclass.experiment.runner import Runner
+    from confclass.experiment.execution.runner import Runner
+    from confclass.experiment.models import prediction
     from confclass.results.tables import to_csv
 
     with speaking(quiet):

@@ -11,7 +11,7 @@ from confclass.cli.shared import jobs_option, quiet_option, read_config, set_opt
 from confclass.errors import InputError
 
 if TYPE_CHECKING:
-    from confclass.experiment.document import Document
+    from confclass.experiment.config.document import Document
 
 _OPTIONS = [
     click.option(
@@ -74,7 +74,7 @@ def sweep(configs: tuple[Path, ...], thresholds: str, changes: tuple[str, ...], 
       confclass sweep --thresholds 0.1:1.0
       confclass sweep configs/pima.yaml --thresholds 0.5:0.9:0.02
     """
-    from confclass.experiment.thresholds import parse_thresholds
+    from confclass.experiment.config.thresholds import parse_thresholds
 
     values = parse_thresholds(thresholds)
     if not configs:
@@ -98,26 +98,27 @@ def _carry_out(
     predictions: bool,
     scheduler: str | None,
 ) -> None:
-    from confclass.experiment import budget, cluster
-    from confclass.experiment.plan import make_plan
-    from confclass.experiment.runner import Runner
+    from confclass.experiment.execution import cluster
+    from confclass.experiment.execution.runner import Runner
+    from confclass.experiment.planning import budget
+    from confclass.experiment.planning.experiment import plan_experiment
     from confclass.report.text import summary_text, sweep_text
 
     with speaking(quiet):
-        plans = [make_plan(document, thresholds, predictions) for document in documents]
+        experiments = [plan_experiment(document, thresholds, predictions) for document in documents]
         runner = Runner(out, jobs, progress=not quiet, draw=_draw)
-        runner.check(plans, on_cluster=scheduler is not None)
+        runner.check(experiments, on_cluster=scheduler is not None)
         if dry_run:
-            click.echo("\n\n".join(budget.describe(plan, jobs) for plan in plans))
+            click.echo("\n\n".join(budget.describe(experiment, jobs) for experiment in experiments))
             return
         with nullcontext() if scheduler is None else cluster.connect(scheduler) as runner.client:
-            for plan in plans:
-                tables = runner.run(plan)
+            for experiment in experiments:
+                tables = runner.run(experiment)
                 if thresholds:
                     text = sweep_text(tables["sweep"])
                 else:
                     text = summary_text(tables["summary"], tables.get("published"))
-                click.echo(text if plan is plans[0] else f"\n{text}")
+                click.echo(text if experiment is experiments[0] else f"\n{text}")
 
 
 def _draw(sweep: Any, folder: Path) -> None:

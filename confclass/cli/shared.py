@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from confclass.experiment.document import Document
+    from confclass.experiment.config.document import Document
 
 jobs_option = click.option(
     "--jobs",
@@ -38,7 +38,7 @@ class _Echo(logging.Handler):
 @contextmanager
 def speaking(quiet: bool) -> Iterator[None]:
     """Sends notes and warnings to standard error, and ends a failed run with its message."""
-    from confclass.experiment.fold import RunError
+    from confclass.experiment.execution.fold import RunError
 
     logger, handler = logging.getLogger("confclass"), _Echo()
     level = logger.level
@@ -54,8 +54,8 @@ def speaking(quiet: bool) -> Iterator[None]:
 
 
 def read_config(path: Path, changes: tuple[str, ...]) -> "Document":
-    from confclass.experiment.document import Document
-    from confclass.experiment.overrides import override
+    from confclass.experiment.config.document import Document
+    from confclass.experiment.config.overrides import override
 
     document = Document.of(path)
     for change in changes:

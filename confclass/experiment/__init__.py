@@ -1,1 +1,1 @@
-"""Config to grid to fold tasks to result files."""
+"""From a config to result files: `config` reads it, `planning` lays out the folds, `execution` runs them."""

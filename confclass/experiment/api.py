@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from confclass.errors import InputError
-from confclass.experiment.document import Document
-from confclass.experiment.plan import make_plan
-from confclass.experiment.runner import Runner
+from confclass.experiment.config.document import Document
+from confclass.experiment.execution.runner import Runner
+from confclass.experiment.planning.experiment import plan_experiment
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ def run(
     """
     if jobs < 1:
         raise InputError(f"`jobs` is the number of worker processes, from 1, and cannot be {jobs}.")
-    plan = make_plan(Document.of(config), predictions=predictions)
+    experiment = plan_experiment(Document.of(config), predictions=predictions)
     runner = Runner(None if out is None else Path(out), jobs)
-    runner.check([plan])
-    tables = runner.run(plan)
+    runner.check([experiment])
+    tables = runner.run(experiment)
     return Results(tables["summary"], tables["folds"], tables.get("predictions"), tables.get("diversity"))

@@ -14,8 +14,8 @@ from confclass.datasets.dataset import Dataset
 from confclass.datasets.loading import load
 from confclass.datasets.spec import DatasetSpec
 from confclass.errors import InputError
-from confclass.experiment.config import SLOTS
-from confclass.experiment.plan import announce
+from confclass.experiment.config.checked import SLOTS
+from confclass.experiment.planning.experiment import announce
 from confclass.pipeline.defaults import RECOMMENDED
 from confclass.resources import CONFIGS
 

@@ -68,7 +68,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(cluster):
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
-    monkeypatch.setattr("confclass.experiment.cluster._CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("confclass.experiment.execution.cluster._CONNECT_SECONDS", 0.3)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from confclass.experiment.document import Document
-from confclass.experiment.plan import make_plan
+from confclass.experiment.config.document import Document
+from confclass.experiment.planning.experiment import plan_experiment
 from confclass.resources import CONFIGS
 from tests.cli.commands import call, contents, write
 
@@ -25,11 +25,11 @@ def test_a_starter_finds_its_data_and_spells_out_the_recommended_setting(target)
     write("my data/it's #1.csv", f"{target},x,y\n{ROWS}")
     call("init", "--data", "my data/it's #1.csv", "--target", target, "--set", "header=true")
     document = Document.of("configs/it's #1.yaml")
-    plan = make_plan(document)
+    plan = plan_experiment(document)
     assert {"ensemble", "classifier", "confidence", "combiner"} < set(document.values)
     assert plan.parts[0].dataset.classes == ["a", "b"]
     assert [s.key for s in plan.settings] == [
-        s.key for s in make_plan(Document({"dataset": "iris"})).settings
+        s.key for s in plan_experiment(Document({"dataset": "iris"})).settings
     ]
 
 

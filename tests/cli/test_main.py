@@ -6,7 +6,7 @@ import pytest
 from confclass import __version__
 from confclass.cli.main import main
 from confclass.datasets.bundled import BUNDLED
-from confclass.experiment.config import SLOTS
+from confclass.experiment.config.checked import SLOTS
 from tests.cli.commands import call
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from confclass import limits
 from confclass.cli.main import main
-from confclass.experiment.config import KEYS, CrossValidation
+from confclass.experiment.config.checked import KEYS, CrossValidation
 from confclass.resources import CONFIGS
 from confclass.results.tables import read_table
 from tests.cli.commands import SMALL, call, write

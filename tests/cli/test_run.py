@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from confclass.experiment import memory, workers
+from confclass import memory
+from confclass.experiment.execution import workers
 from confclass.resources import DATA
 from confclass.results.tables import KEY, read_table
 from tests.cli.commands import SMALL, call, contents, fits, watched_config, write
@@ -104,7 +105,7 @@ def test_a_dry_run_counts_fits_and_writes_nothing():
 
 
 def test_what_cannot_fit_the_machine_is_refused(monkeypatch):
-    monkeypatch.setattr(memory, "machine_bytes", lambda: 250_000_000)
+    monkeypatch.setattr(memory, "shared_limit_bytes", lambda: 250_000_000)
     big = ["--set", "dataset=segment", "--set", "ensemble.size=10000"]
     assert "A fold of 'segment' needs about" in call("run", write("a.yaml", SMALL), *big, status=2).stderr
     assert "using 1 of the 2 jobs" in call("run", "a.yaml", "--jobs", 2).stderr

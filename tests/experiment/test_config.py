@@ -1,11 +1,11 @@
 import pytest
 
 from confclass.errors import InputError
-from confclass.experiment.config import Config
-from confclass.experiment.document import Document
-from confclass.experiment.overrides import override
-from confclass.experiment.plan import make_plan
-from confclass.experiment.thresholds import parse_thresholds
+from confclass.experiment.config.checked import Config
+from confclass.experiment.config.document import Document
+from confclass.experiment.config.overrides import override
+from confclass.experiment.config.thresholds import parse_thresholds
+from confclass.experiment.planning.experiment import plan_experiment
 from confclass.pipeline.defaults import RECOMMENDED
 from tests.cli.commands import call, write
 
@@ -77,7 +77,7 @@ def test_a_word_that_yaml_would_convert_finds_its_column(word):
         "data.csv", f"x,{word},y\n" + "".join(f"{row % 4},{'ab'[row % 2]},{row % 3}\n" for row in range(20))
     )
     document = Document.of(write("a.yaml", f"dataset:\n  path: data.csv\n  header: true\n  target: {word}"))
-    assert make_plan(document).parts[0].dataset.classes == ["a", "b"]
+    assert plan_experiment(document).parts[0].dataset.classes == ["a", "b"]
 
 
 def test_params_reach_scikit_learn_as_python_values():
@@ -201,7 +201,7 @@ def test_set_takes_a_lone_mark_as_itself():
 )
 def test_notes_on_the_splits(rows, cv, notes):
     write("x.csv", "x,g,class\n" + "".join(f"{x},{x % 3},{i % 2}\n" for i, x in enumerate(rows)))
-    said = make_plan(Document.of(write("a.yaml", f"dataset: x.csv\ncv: {cv}"))).parts[0].splits.notes
+    said = plan_experiment(Document.of(write("a.yaml", f"dataset: x.csv\ncv: {cv}"))).parts[0].splits.notes
     assert len(said) == len(notes) and all(part in note for part, note in zip(notes, said, strict=True))
 
 

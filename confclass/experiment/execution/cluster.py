@@ -16,9 +16,10 @@ from pathlib import Path
 from typing import Any
 
 from confclass.errors import InputError
-from confclass.experiment.fold import FoldResult, RunError, Task, Work, run_fold, thread_pools
-from confclass.experiment.provenance import versions
-from confclass.experiment.workers import Finished
+from confclass.experiment.execution.fold import FoldResult, RunError, run_fold, thread_pools
+from confclass.experiment.execution.workers import Finished
+from confclass.experiment.planning.provenance import versions
+from confclass.experiment.planning.tasks import FoldInputs, Task
 
 log = logging.getLogger(__name__)
 
@@ -55,20 +56,20 @@ def connect(address: str) -> Iterator[Any]:
 class Parcel:
     """One data set's work, kept as bytes until the user's modules are in place to unpickle it."""
 
-    work: bytes
+    inputs: bytes
     modules: dict[str, bytes]  # source, by relative file name
     versions: dict[str, str]
-    opened: Work | None = field(default=None, repr=False)
+    opened: FoldInputs | None = field(default=None, repr=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Parcel, (self.work, self.modules, self.versions)
+        return Parcel, (self.inputs, self.modules, self.versions)
 
-    def open(self) -> Work:
+    def open(self) -> FoldInputs:
         with _unpacking:
             if self.opened is None:
                 self._check_versions()
                 _install(self.modules)
-                self.opened = pickle.loads(self.work)
+                self.opened = pickle.loads(self.inputs)
                 thread_pools.cache_clear()
             return self.opened
 
@@ -98,12 +99,14 @@ def _install(modules: dict[str, bytes]) -> None:
 def _run(task: tuple[int, int], parcel: Parcel) -> FoldResult:
     # Not only for the length of the fold: in a worker with several threads, one fold's end would lift the
     # limit under another.
-    work = parcel.open()
+    inputs = parcel.open()
     thread_pools().limit(limits=1)
-    return run_fold(work, *task)
+    return run_fold(inputs, *task)
 
 
-def on_cluster(client: Any, works: list[Work], tasks: list[Task], modules: dict[str, bytes]) -> Finished:
+def on_cluster(
+    client: Any, inputs: list[FoldInputs], tasks: list[Task], modules: dict[str, bytes]
+) -> Finished:
     import cloudpickle
     from distributed import KilledWorker, as_completed
 
@@ -116,7 +119,7 @@ def on_cluster(client: Any, works: list[Work], tasks: list[Task], modules: dict[
             own = [task for task in tasks if task.dataset == index]
             # The result of a task, not scattered data, so that it outlives the worker that held it.
             with warnings.catch_warnings(action="ignore", category=UserWarning):  # about its size
-                parts = (cloudpickle.dumps(works[index]), modules, versions())
+                parts = (cloudpickle.dumps(inputs[index]), modules, versions())
                 parcel = client.submit(Parcel, *parts, key=f"data-{run}-{index}")
             keys = [f"fold-{run}-{index}-{task.repeat}-{task.fold}" for task in own]
             futures = client.map(_run, [(task.repeat, task.fold) for task in own], key=keys, parcel=parcel)

@@ -1,4 +1,4 @@
-"""Carrying out a plan: folds that are not stored yet are computed, then the result folder is written."""
+"""Carrying out an experiment: folds that are not stored yet are computed, then the results are written."""
 
 import hashlib
 import json
@@ -15,11 +15,13 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
-from confclass.experiment import budget, cluster, workers
-from confclass.experiment.fold import FoldResult, RunError, Task, thread_pools
-from confclass.experiment.plan import Plan
-from confclass.experiment.store import FoldStore
-from confclass.experiment.tabulate import tabulate
+from confclass.experiment.execution import cluster, workers
+from confclass.experiment.execution.fold import FoldResult, RunError, thread_pools
+from confclass.experiment.execution.store import FoldStore
+from confclass.experiment.execution.tabulate import tabulate
+from confclass.experiment.planning import budget
+from confclass.experiment.planning.experiment import Experiment
+from confclass.experiment.planning.tasks import Task
 from confclass.results.tables import to_csv
 from confclass.results.writing import check_target, write_folder
 
@@ -41,27 +43,27 @@ class Runner:
     progress: bool = False
     draw: Callable[[pd.DataFrame, Path], None] | None = None  # saves a sweep's figures in a folder
 
-    def check(self, plans: list[Plan], on_cluster: bool = False) -> None:
+    def check(self, experiments: list[Experiment], on_cluster: bool = False) -> None:
         """Refuses, before any fold, what could not be finished."""
-        taken: dict[str, Plan] = {}
-        for plan in plans:
-            other = taken.setdefault(plan.name.casefold(), plan)
-            if other is not plan:
-                clash = f"{other.config.document.source} would write the folder '{plan.name}' too."
-                raise plan.config.document.error(f"{clash} Give one of them another `name`.")
-            budget.check_memory(plan, on_cluster)
+        taken: dict[str, Experiment] = {}
+        for experiment in experiments:
+            other = taken.setdefault(experiment.name.casefold(), experiment)
+            if other is not experiment:
+                clash = f"{other.config.document.source} would write the folder '{experiment.name}' too."
+                raise experiment.config.document.error(f"{clash} Give one of them another `name`.")
+            budget.check_memory(experiment, on_cluster)
             if self.out is not None:
-                check_target(self.out / plan.name)
+                check_target(self.out / experiment.name)
 
-    def run(self, plan: Plan) -> Tables:
-        store = None if self.out is None else FoldStore(self.out, plan.name)
+    def run(self, experiment: Experiment) -> Tables:
+        store = None if self.out is None else FoldStore(self.out, experiment.name)
         try:
-            with plan.own_code.importable():
-                results = self._all_folds(plan, store)
-            warn_once(line for task in plan.tasks() for line in results[task].warnings)
-            tables = tabulate(plan, results)
+            with experiment.own_code.importable():
+                results = self._all_folds(experiment, store)
+            warn_once(line for task in experiment.tasks() for line in results[task].warnings)
+            tables = tabulate(experiment, results)
             if self.out is not None and store is not None:
-                self._write(plan, tables, self.out / plan.name)
+                self._write(experiment, tables, self.out / experiment.name)
                 store.remove()
         except KeyboardInterrupt as stop:
             stop.add_note(_kept(store))
@@ -73,22 +75,29 @@ class Runner:
             raise RunError(f"{failure}\n{_kept(store)}".strip()) from error
         return tables
 
-    def _all_folds(self, plan: Plan, store: FoldStore | None) -> dict[Task, FoldResult]:
-        keys = plan.resume_keys()
-        names = {task: f"{keys[task.dataset]}-{task.repeat}-{task.fold}" for task in plan.tasks()}
+    def _all_folds(self, experiment: Experiment, store: FoldStore | None) -> dict[Task, FoldResult]:
+        keys = experiment.resume_keys()
+        names = {task: f"{keys[task.dataset]}-{task.repeat}-{task.fold}" for task in experiment.tasks()}
         results = {}
         if store is not None and store.folder.is_dir():
             results = {task: result for task, name in names.items() if (result := store.get(name))}
             if results:
-                log.warning("%s: resuming, with %d of %d folds reused.", plan.name, len(results), len(names))
+                log.warning(
+                    "%s: resuming, with %d of %d folds reused.", experiment.name, len(results), len(names)
+                )
             else:
-                log.info("%s: starting afresh, as no stored fold has these settings and data.", plan.name)
+                log.info(
+                    "%s: starting afresh, as no stored fold has these settings and data.", experiment.name
+                )
 
         # In a log file the bar cannot overwrite itself, so it is drawn seldom.
         pause = 0.1 if sys.stderr.isatty() else 30
-        style = {"desc": plan.name, "unit": "fold", "mininterval": pause, "miniters": 1}
+        style = {"desc": experiment.name, "unit": "fold", "mininterval": pause, "miniters": 1}
         bar = _Bar(total=len(names), initial=len(results), disable=not self.progress, **style)
-        with bar, closing(self._compute(plan, [task for task in names if task not in results])) as finished:
+        with (
+            bar,
+            closing(self._compute(experiment, [task for task in names if task not in results])) as finished,
+        ):
             for task, result in finished:
                 results[task] = result
                 if store is not None:
@@ -96,25 +105,29 @@ class Runner:
                 bar.update()
         return results
 
-    def _compute(self, plan: Plan, tasks: list[Task]) -> workers.Finished:
-        works = [part.work for part in plan.parts]
+    def _compute(self, experiment: Experiment, tasks: list[Task]) -> workers.Finished:
+        inputs = [part.inputs for part in experiment.parts]
         thread_pools.cache_clear()  # this config's members may have loaded another library
         if self.client is not None:
-            modules = {name: plan.sources.get(name) or b"" for name in plan.own_code.local_files()}
-            return cluster.on_cluster(self.client, works, tasks, modules)
-        jobs = budget.affordable_jobs(plan, self.jobs)
+            modules = {
+                name: experiment.sources.get(name) or b"" for name in experiment.own_code.local_files()
+            }
+            return cluster.on_cluster(self.client, inputs, tasks, modules)
+        jobs = budget.affordable_jobs(experiment, self.jobs)
         if self.jobs and jobs < self.jobs:
-            log.info("%s: using %d of the %d jobs, to fit in memory.", plan.name, jobs, self.jobs)
+            log.info("%s: using %d of the %d jobs, to fit in memory.", experiment.name, jobs, self.jobs)
         if jobs == 1 or len(tasks) < 2:
-            return workers.in_process(works, tasks)
-        if self.jobs or any(part.cost.fits * len(part.work.labels) > _LONG_FOLD for part in plan.parts):
-            return workers.in_workers(works, tasks, jobs)
-        return workers.as_needed(works, tasks, jobs)
+            return workers.in_process(inputs, tasks)
+        if self.jobs or any(
+            part.cost.fits * len(part.inputs.labels) > _LONG_FOLD for part in experiment.parts
+        ):
+            return workers.in_workers(inputs, tasks, jobs)
+        return workers.as_needed(inputs, tasks, jobs)
 
-    def _write(self, plan: Plan, tables: Tables, target: Path) -> None:
+    def _write(self, experiment: Experiment, tables: Tables, target: Path) -> None:
         files = {f"{name}.csv": to_csv(table).encode() for name, table in tables.items()}
         digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-        manifest = json.dumps(plan.manifest() | {"tables": digests}, indent=2, ensure_ascii=False)
+        manifest = json.dumps(experiment.manifest() | {"tables": digests}, indent=2, ensure_ascii=False)
         files["run.json"] = f"{manifest}\n".encode()
         if self.draw and "sweep" in tables:
             with tempfile.TemporaryDirectory() as folder:

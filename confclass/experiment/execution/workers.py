@@ -10,7 +10,8 @@ from collections.abc import Generator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from itertools import islice
 
-from confclass.experiment.fold import FoldResult, RunError, Task, Work, run_fold
+from confclass.experiment.execution.fold import FoldResult, RunError, run_fold
+from confclass.experiment.planning.tasks import FoldInputs, Task
 
 Finished = Generator[tuple[Task, FoldResult], None, None]
 
@@ -19,30 +20,30 @@ Finished = Generator[tuple[Task, FoldResult], None, None]
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 _WORTH_WORKERS = {"fork": 1.0, "spawn": 8.0}  # seconds of work left
 
-_works: list[Work] = []  # in a worker
+_inputs: list[FoldInputs] = []  # in a worker
 
 
-def in_process(works: list[Work], tasks: list[Task]) -> Finished:
+def in_process(inputs: list[FoldInputs], tasks: list[Task]) -> Finished:
     for task in tasks:
-        yield task, run_fold(works[task.dataset], task.repeat, task.fold)
+        yield task, run_fold(inputs[task.dataset], task.repeat, task.fold)
 
 
-def as_needed(works: list[Work], tasks: list[Task], jobs: int) -> Finished:
+def as_needed(inputs: list[FoldInputs], tasks: list[Task], jobs: int) -> Finished:
     """Starts in this process, and turns to workers once the pace so far says that they would pay."""
     start, worth = time.perf_counter(), _WORTH_WORKERS[START_METHOD]
-    for done, finished in enumerate(in_process(works, tasks), 1):
+    for done, finished in enumerate(in_process(inputs, tasks), 1):
         yield finished
         spent, left = time.perf_counter() - start, len(tasks) - done
         # The first folds are slow for their own reasons, so a very short sample is not believed.
         if left > 1 and spent > worth / 5 and spent / done * left > worth:
-            yield from in_workers(works, tasks[done:], jobs)
+            yield from in_workers(inputs, tasks[done:], jobs)
             return
 
 
-def in_workers(works: list[Work], tasks: list[Task], jobs: int) -> Finished:
+def in_workers(inputs: list[FoldInputs], tasks: list[Task], jobs: int) -> Finished:
     jobs = min(jobs, len(tasks))
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context(START_METHOD), _start_worker, (works,))
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context(START_METHOD), _start_worker, (inputs,))
     waiting = iter(tasks)
     running: dict[Future[FoldResult], Task] = {}
     try:
@@ -63,10 +64,10 @@ def in_workers(works: list[Work], tasks: list[Task], jobs: int) -> Finished:
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(works: list[Work]) -> None:
+def _start_worker(inputs: list[FoldInputs]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process; the parent answers it
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    _works[:] = works
+    _inputs[:] = inputs
 
 
 def _exit_with_parent() -> None:
@@ -76,4 +77,4 @@ def _exit_with_parent() -> None:
 
 
 def _run(task: Task) -> FoldResult:
-    return run_fold(_works[task.dataset], task.repeat, task.fold)
+    return run_fold(_inputs[task.dataset], task.repeat, task.fold)

@@ -9,7 +9,7 @@ from typing import Any, Self
 from confclass import limits
 from confclass.datasets.files import File
 from confclass.errors import InputError, SpecError
-from confclass.experiment.yaml_text import Place, parse_yaml
+from confclass.experiment.config.yaml_text import Place, parse_yaml
 
 
 @dataclass

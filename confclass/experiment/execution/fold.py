@@ -3,27 +3,20 @@
 import warnings
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from confclass.core.seeds import Seed
-from confclass.datasets.table import Table
 from confclass.errors import InputError
 from confclass.experiment.metrics import SUPPORT_DECIMALS, balanced_error, class_weights, log_loss, six_digits
+from confclass.experiment.planning.tasks import FoldInputs
 from confclass.pipeline.diversity import diversity
-from confclass.pipeline.model import Pipeline, SettingError
+from confclass.pipeline.model import SettingError
 
 
 class RunError(RuntimeError):
     """A run that could not finish, through no fault that could be seen beforehand. The exit status is 1."""
-
-
-class Task(NamedTuple):
-    dataset: int  # its position in the config
-    repeat: int  # from 1
-    fold: int  # from 1
 
 
 @dataclass
@@ -38,36 +31,20 @@ class FoldResult:
     warnings: list[str]
 
 
-@dataclass
-class Work:
-    """All that the folds of one data set need. It goes to each worker once."""
-
-    name: str
-    pipeline: Pipeline
-    table: Table
-    labels: np.ndarray
-    classes: int
-    groups: np.ndarray | None
-    fold_of: np.ndarray  # (repeats, rows)
-    seed: int
-    teams: list[tuple[str, str]]  # whose diversity is wanted
-    predictions: bool
-
-
 @cache
 def thread_pools() -> ThreadpoolController:
     """Finding the libraries takes longer than a small fold, so it is done once per run and process."""
     return ThreadpoolController()
 
 
-def run_fold(work: Work, repeat: int, fold: int) -> FoldResult:
+def run_fold(inputs: FoldInputs, repeat: int, fold: int) -> FoldResult:
     # One thread everywhere: a sum split over threads has other last bits, and threads would fight workers.
     with thread_pools().limit(limits=1), warnings.catch_warnings(record=True) as caught:
         try:
-            arrays = _compute(work, repeat, fold)
+            arrays = _compute(inputs, repeat, fold)
         except Exception as error:
             cause = error if isinstance(error, InputError | SettingError) else repr(error)
-            raise RunError(f"Data set '{work.name}', repeat {repeat}, fold {fold}: {cause}") from error
+            raise RunError(f"Data set '{inputs.name}', repeat {repeat}, fold {fold}: {cause}") from error
     return FoldResult(arrays, describe_warnings(caught))
 
 
@@ -76,23 +53,25 @@ def describe_warnings(caught: list[warnings.WarningMessage]) -> list[str]:
     return list(dict.fromkeys(line.rstrip(": ") for line in lines))
 
 
-def _compute(work: Work, repeat: int, fold: int) -> dict[str, np.ndarray]:
-    is_test = work.fold_of[repeat - 1] == fold
+def _compute(inputs: FoldInputs, repeat: int, fold: int) -> dict[str, np.ndarray]:
+    is_test = inputs.fold_of[repeat - 1] == fold
     train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
-    groups = None if work.groups is None else work.groups[train]
-    seed = Seed(work.seed, repeat, fold)
-    fitted = work.pipeline.fit(work.table.take(train), work.labels[train], work.classes, groups, seed=seed)
+    groups = None if inputs.groups is None else inputs.groups[train]
+    seed = Seed(inputs.seed, repeat, fold)
+    fitted = inputs.pipeline.fit(
+        inputs.table.take(train), inputs.labels[train], inputs.classes, groups, seed=seed
+    )
 
-    truth, members = work.labels[test], np.asarray(fitted.members)
+    truth, members = inputs.labels[test], np.asarray(fitted.members)
     predicted = np.empty((len(members), len(test)), np.int16)
     for_actual, for_predicted = np.empty((2, *predicted.shape))
     kept = np.zeros(len(members))
-    correct: dict[tuple[str, str], list[np.ndarray]] = {team: [] for team in work.teams}
-    for block in fitted.outcomes(work.table.take(test), truth=truth):
+    correct: dict[tuple[str, str], list[np.ndarray]] = {team: [] for team in inputs.teams}
+    for block in fitted.outcomes(inputs.table.take(test), truth=truth):
         actual = truth[block.rows]
         predicted[:, block.rows] = block.predicted
         for_actual[:, block.rows] = block.support[:, np.arange(len(actual)), actual]
-        if work.predictions:
+        if inputs.predictions:
             chosen = np.take_along_axis(block.support, block.predicted[:, :, None], axis=2)
             for_predicted[:, block.rows] = chosen[:, :, 0]
         kept += block.kept.sum(axis=1)
@@ -100,7 +79,7 @@ def _compute(work: Work, repeat: int, fold: int) -> dict[str, np.ndarray]:
             blocks.append(block.correct[team])
 
     wrong = predicted != truth
-    weights = class_weights(work.labels, work.fold_of[repeat - 1], work.classes)
+    weights = class_weights(inputs.labels, inputs.fold_of[repeat - 1], inputs.classes)
     arrays = {
         "members": members,
         "errors": wrong.sum(axis=1),
@@ -111,7 +90,7 @@ def _compute(work: Work, repeat: int, fold: int) -> dict[str, np.ndarray]:
     if correct:
         measures = [diversity(np.concatenate(blocks)) for blocks in correct.values()]
         arrays |= {f"diversity.{name}": np.array([team[name] for team in measures]) for name in measures[0]}
-    if work.predictions:
+    if inputs.predictions:
         arrays["predicted"] = predicted
         arrays["support_actual"] = six_digits(for_actual, SUPPORT_DECIMALS)
         arrays["support_predicted"] = six_digits(for_predicted, SUPPORT_DECIMALS)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from confclass.experiment.fold import FoldResult
+from confclass.experiment.execution.fold import FoldResult
 
 _DIGEST_BYTES = 32
 

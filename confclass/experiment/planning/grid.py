@@ -6,7 +6,7 @@ from itertools import product
 from confclass import limits
 from confclass.combiners import Combiner, Mean
 from confclass.ensembles import Single
-from confclass.experiment.config import SLOTS, Config
+from confclass.experiment.config.checked import SLOTS, Config
 from confclass.pipeline.setting import Setting
 
 Key = tuple[str, ...]  # the labels of ensemble, classifier, confidence, combiner and reference

@@ -11,7 +11,7 @@ from sklearn.model_selection import GroupKFold, RepeatedKFold, RepeatedStratifie
 from confclass import limits
 from confclass.datasets.dataset import Dataset
 from confclass.errors import SpecError
-from confclass.experiment.config import CrossValidation
+from confclass.experiment.config.checked import CrossValidation
 
 _NEVER_TESTED = -1  # in a column of fold numbers, as in scikit-learn's PredefinedSplit
 _MANY_COPIES = 0.02  # the share of repeated rows that is worth a note

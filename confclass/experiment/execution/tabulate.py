@@ -5,40 +5,41 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from confclass.experiment.fold import FoldResult, Task
-from confclass.experiment.grid import Key
+from confclass.experiment.execution.fold import FoldResult
 from confclass.experiment.metrics import LOSS_DECIMALS, six_digits
-from confclass.experiment.plan import Part, Plan
+from confclass.experiment.planning.experiment import Experiment, PlannedDataset
+from confclass.experiment.planning.grid import Key
+from confclass.experiment.planning.tasks import Task
 from confclass.results.tables import KEY
 
 _DECIMALS = 10  # so that equal errors have a deviation of 0, not of 1e-15
 
 
-def tabulate(plan: Plan, results: dict[Task, FoldResult]) -> dict[str, pd.DataFrame]:
+def tabulate(experiment: Experiment, results: dict[Task, FoldResult]) -> dict[str, pd.DataFrame]:
     """The tables by file name, without `.csv`."""
-    tasks = plan.tasks()
+    tasks = experiment.tasks()
     pieces: dict[str, list[pd.DataFrame]] = {}
-    for index, part in enumerate(plan.parts):
-        own = _Folds(plan, part, {task: results[task] for task in tasks if task.dataset == index})
+    for index, part in enumerate(experiment.parts):
+        own = _Folds(experiment, part, {task: results[task] for task in tasks if task.dataset == index})
         made = {"summary": own.summary(), "folds": own.folds()}
-        if plan.points:
+        if experiment.points:
             made["sweep"] = own.sweep(made["summary"])
-        if part.work.teams:
+        if part.inputs.teams:
             made["diversity"] = own.diversity()
-        if part.work.predictions:
+        if part.inputs.predictions:
             made["predictions"] = own.predictions()
         for name, table in made.items():
             pieces.setdefault(name, []).append(table)
     tables = {name: pd.concat(frames, ignore_index=True) for name, frames in pieces.items()}
-    return tables if plan.published is None else tables | {"published": plan.published}
+    return tables if experiment.published is None else tables | {"published": experiment.published}
 
 
 @dataclass
 class _Folds:
     """The finished folds of one data set, in order."""
 
-    plan: Plan
-    part: Part
+    experiment: Experiment
+    part: PlannedDataset
     results: dict[Task, FoldResult]
 
     def _stack(self, name: str) -> np.ndarray:
@@ -57,7 +58,7 @@ class _Folds:
 
     @property
     def _keys(self) -> list[Key]:
-        return [setting.key for setting in self.plan.settings]
+        return [setting.key for setting in self.experiment.settings]
 
     def folds(self) -> pd.DataFrame:
         _, repeat, fold = np.tile(np.array(list(self.results)).T, len(self._keys))
@@ -75,7 +76,7 @@ class _Folds:
     def summary(self) -> pd.DataFrame:
         error = self._error()
         mean = error.mean(axis=1)
-        alone = {s.key[1]: mean[index] for index, s in enumerate(self.plan.settings) if not s.combiner}
+        alone = {s.key[1]: mean[index] for index, s in enumerate(self.experiment.settings) if not s.combiner}
         single = np.array([alone.get(key[1]) or np.nan for key in self._keys])
         columns = {
             "members": self._stack("members").max(axis=1),
@@ -89,7 +90,7 @@ class _Folds:
         return self._table(self._keys, 1, columns)
 
     def sweep(self, summary: pd.DataFrame) -> pd.DataFrame:
-        points = self.plan.points
+        points = self.experiment.points
         shown = [point.setting for point in points]
         columns = {
             "threshold": np.array([point.threshold for point in points], dtype=float),
@@ -104,7 +105,7 @@ class _Folds:
         # pandas leaves out the folds where a measure is undefined.
         means = {name: pd.DataFrame(self._stack(name)).mean(axis=1).round(_DECIMALS) + 0.0 for name in names}
         columns: dict[str, object] = {name.removeprefix("diversity."): mean for name, mean in means.items()}
-        return self._table(list(self.part.work.teams), 1, columns)
+        return self._table(list(self.part.inputs.teams), 1, columns)
 
     def predictions(self) -> pd.DataFrame:
         dataset, fold_of, settings = self.part.dataset, self.part.splits.fold_of, len(self._keys)

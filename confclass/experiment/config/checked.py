@@ -15,7 +15,7 @@ from confclass.datasets.preparation import Scale
 from confclass.datasets.spec import Column, DatasetSpec, Text
 from confclass.ensembles import Ensemble
 from confclass.errors import SpecError, suggest
-from confclass.experiment.document import Document
+from confclass.experiment.config.document import Document
 from confclass.pipeline.defaults import FALLBACKS, RECOMMENDED
 from confclass.pipeline.setting import ReferenceKind
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from confclass.datasets.spec import DatasetSpec
 from confclass.errors import InputError
-from confclass.experiment.config import SLOTS, defaults_for
-from confclass.experiment.document import Document
-from confclass.experiment.yaml_text import Place, parse_yaml, tidy_key
+from confclass.experiment.config.checked import SLOTS, defaults_for
+from confclass.experiment.config.document import Document
+from confclass.experiment.config.yaml_text import Place, parse_yaml, tidy_key
 
 _KINDS = SLOTS | {"baselines": SLOTS["classifier"]}
 

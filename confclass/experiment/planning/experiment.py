@@ -17,13 +17,14 @@ from confclass.datasets.dataset import Dataset, NewRows
 from confclass.datasets.loading import load
 from confclass.datasets.table import Encoding
 from confclass.errors import InputError
-from confclass.experiment import grid, memory
-from confclass.experiment.config import SLOTS, Config
-from confclass.experiment.document import Document
-from confclass.experiment.fold import Task, Work
-from confclass.experiment.own_code import OwnCode
-from confclass.experiment.provenance import array_digest, versions
-from confclass.experiment.splits import Splits, group_codes, make_splits
+from confclass.experiment.config.checked import SLOTS, Config
+from confclass.experiment.config.document import Document
+from confclass.experiment.config.own_code import OwnCode
+from confclass.experiment.planning import grid
+from confclass.experiment.planning.provenance import array_digest, versions
+from confclass.experiment.planning.splits import Splits, group_codes, make_splits
+from confclass.experiment.planning.table_size import require_room, table_bytes
+from confclass.experiment.planning.tasks import FoldInputs, Task
 from confclass.pipeline.cost import Cost
 from confclass.pipeline.model import Pipeline
 from confclass.pipeline.setting import Setting
@@ -33,21 +34,21 @@ log = logging.getLogger(__name__)
 
 
 @dataclass
-class Part:
+class PlannedDataset:
     """One data set of a run."""
 
     dataset: Dataset
     splits: Splits
-    work: Work
+    inputs: FoldInputs
     cost: Cost  # of its largest fold
     record: dict[str, Any]  # for run.json
 
 
 @dataclass
-class Plan:
+class Experiment:
     config: Config
     settings: list[Setting]
-    parts: list[Part]
+    parts: list[PlannedDataset]
     thresholds: list[float] | None  # of a sweep
     points: list[grid.Point]
     published: pd.DataFrame | None
@@ -87,7 +88,7 @@ class Plan:
         # Code without a file, or a Python object in the config, may have changed unseen.
         if None in self.sources.values() or not _is_plain(self.config.document.values):
             shared.append(uuid.uuid4().hex)
-        described = ([shared, part.record, part.work.predictions] for part in self.parts)
+        described = ([shared, part.record, part.inputs.predictions] for part in self.parts)
         return [hashlib.sha256(json.dumps(entry).encode()).hexdigest()[:32] for entry in described]
 
 
@@ -98,12 +99,12 @@ def _is_plain(values: dict[str, Any]) -> bool:
         return False
 
 
-def make_plan(
+def plan_experiment(
     document: Document,
     thresholds: list[float] | None = None,
     predictions: bool = False,
     needs_folds: Callable[[list[Setting]], bool] = lambda settings: True,
-) -> Plan:
+) -> Experiment:
     """A sweep if there are thresholds. Settings that need no folds are planned on all rows, untested."""
     own_code = OwnCode(document.base)
     with own_code.importable():
@@ -121,10 +122,12 @@ def make_plan(
         parts = [_part(config, index, settings, predictions, split) for index in range(len(config.datasets))]
     with own_code.importable():
         sources = own_code.sources(config.filled())
-    return Plan(config, settings, parts, thresholds, points, published, own_code, sources)
+    return Experiment(config, settings, parts, thresholds, points, published, own_code, sources)
 
 
-def _part(config: Config, index: int, settings: list[Setting], predictions: bool, split: bool) -> Part:
+def _part(
+    config: Config, index: int, settings: list[Setting], predictions: bool, split: bool
+) -> PlannedDataset:
     document, cv = config.document, config.cv
     dataset = _load(config, index)
     announce(dataset)
@@ -133,7 +136,7 @@ def _part(config: Config, index: int, settings: list[Setting], predictions: bool
     if split:
         with document.at("cv"):
             repeats = cv.repeats if cv.column is None and dataset.test_start is None else 1
-            memory.require(memory.table_bytes(len(settings), repeats * cv.folds, repeats * rows, predictions))
+            require_room(table_bytes(len(settings), repeats * cv.folds, repeats * rows, predictions))
             splits = make_splits(dataset, cv, config.seed)
     sizes = splits.test_sizes() if split else np.zeros(1, int)
     try:
@@ -146,7 +149,7 @@ def _part(config: Config, index: int, settings: list[Setting], predictions: bool
         log.info("%s: %s", dataset.name, note)
 
     teams = [setting.key[:2] for setting in settings if config.diversity and setting.combiner]
-    work = Work(
+    inputs = FoldInputs(
         name=dataset.name,
         pipeline=pipeline,
         table=Encoding.learn(dataset.features).encode(dataset.features),
@@ -158,7 +161,7 @@ def _part(config: Config, index: int, settings: list[Setting], predictions: bool
         teams=list(dict.fromkeys(teams)),
         predictions=predictions,
     )
-    return Part(dataset, splits, work, cost, _record(dataset, splits, work))
+    return PlannedDataset(dataset, splits, inputs, cost, _record(dataset, splits, inputs))
 
 
 def _load(config: Config, index: int) -> Dataset:
@@ -179,12 +182,12 @@ def announce(read: Dataset | NewRows) -> None:
         log.warning(warning)
 
 
-def _record(dataset: Dataset, splits: Splits, work: Work) -> dict[str, Any]:
-    groups = [] if work.groups is None else [work.groups]
+def _record(dataset: Dataset, splits: Splits, inputs: FoldInputs) -> dict[str, Any]:
+    groups = [] if inputs.groups is None else [inputs.groups]
     return {
         "name": dataset.name,
         "files": [{"name": name, "sha256": digest} for name, digest in dataset.files],
-        "data_sha256": array_digest(work.table.values, np.asarray(work.table.categorical), work.labels),
+        "data_sha256": array_digest(inputs.table.values, np.asarray(inputs.table.categorical), inputs.labels),
         "folds_sha256": array_digest(splits.fold_of, *groups),  # groups decide the inner folds
         "rows": len(dataset.labels),
         "columns": dataset.features.shape[1],

@@ -19,12 +19,12 @@ from confclass.datasets.bundled import BUNDLED
 from confclass.datasets.dataset import Dataset
 from confclass.datasets.loading import load_rows
 from confclass.datasets.table import Encoding, Table
-from confclass.experiment import budget
-from confclass.experiment.config import datasets_of
-from confclass.experiment.document import Document
-from confclass.experiment.fold import RunError, describe_warnings, thread_pools
-from confclass.experiment.plan import Plan, announce, make_plan
-from confclass.experiment.runner import Runner, warn_once
+from confclass.experiment.config.checked import datasets_of
+from confclass.experiment.config.document import Document
+from confclass.experiment.execution.fold import RunError, describe_warnings, thread_pools
+from confclass.experiment.execution.runner import Runner, warn_once
+from confclass.experiment.planning import budget
+from confclass.experiment.planning.experiment import Experiment, announce, plan_experiment
 from confclass.pipeline.explanation import explain
 from confclass.pipeline.model import FittedPipeline, Pipeline, SettingError
 from confclass.pipeline.setting import Setting
@@ -43,26 +43,28 @@ def predict(
     if isinstance(datasets := document.values.get("dataset"), list) and len(datasets) > 1:
         message = f"`predict` trains on one data set, not {len(datasets)}. Pick one: --set dataset=NAME."
         raise document.error(message, ("dataset",))
-    plan = make_plan(document, needs_folds=lambda settings: len(_candidates(settings)) > 1)
-    dataset = plan.parts[0].dataset
+    experiment = plan_experiment(document, needs_folds=lambda settings: len(_candidates(settings)) > 1)
+    dataset = experiment.parts[0].dataset
     new = load_rows(file, dataset, copy)
     announce(new)
-    budget.check_memory(plan, on_cluster=False)
-    setting = _choose(plan, runner)
+    budget.check_memory(experiment, on_cluster=False)
+    setting = _choose(experiment, runner)
 
     # A fixed test file stays a test: FILE is often that very file.
-    train, work = slice(dataset.test_start), plan.parts[0].work
-    labels, groups = work.labels[train], None if work.groups is None else work.groups[train]
+    train, inputs = slice(dataset.test_start), experiment.parts[0].inputs
+    labels, groups = inputs.labels[train], None if inputs.groups is None else inputs.groups[train]
     log.info("Training on %s rows of %s.", f"{len(labels):,}", dataset.files[0][0])
     table = Encoding.learn(dataset.features).encode(new.features)
     with (
-        plan.own_code.importable(),
+        experiment.own_code.importable(),
         thread_pools().limit(limits=1),
         warnings.catch_warnings(record=True) as caught,
     ):
         try:
-            pipeline = Pipeline([setting], plan.config.scale, dataset.classes)
-            fitted = pipeline.fit(work.table.take(train), labels, work.classes, groups, Seed(work.seed, 0, 0))
+            pipeline = Pipeline([setting], experiment.config.scale, dataset.classes)
+            fitted = pipeline.fit(
+                inputs.table.take(train), labels, inputs.classes, groups, Seed(inputs.seed, 0, 0)
+            )
             columns = _classified(fitted, table, dataset)
             columns |= _reasons(fitted, table, dataset) if with_reasons else {}
         except SettingError as error:
@@ -78,33 +80,33 @@ def _candidates(settings: list[Setting]) -> list[int]:
     return [index for index, setting in enumerate(settings) if not isinstance(setting.combiner, Oracle)]
 
 
-def _choose(plan: Plan, runner: Runner) -> Setting:
-    candidates = _candidates(plan.settings)
+def _choose(experiment: Experiment, runner: Runner) -> Setting:
+    candidates = _candidates(experiment.settings)
     if not candidates:
         message = "`oracle` reads the true classes, so it cannot predict. Name another combiner."
-        raise plan.config.document.error(message, ("combiner",))
+        raise experiment.config.document.error(message, ("combiner",))
     if len(candidates) == 1:
-        log.info("Setting: %s", plan.settings[candidates[0]])
-        return plan.settings[candidates[0]]
+        log.info("Setting: %s", experiment.settings[candidates[0]])
+        return experiment.settings[candidates[0]]
 
     assert runner.out is not None
-    folder = _finished_run(plan, runner.out)
+    folder = _finished_run(experiment, runner.out)
     if folder is None:
-        folder = runner.out / plan.name
+        folder = runner.out / experiment.name
         log.warning("No finished run in %s matches this config and data, so it runs first.", runner.out)
-        runner.check([plan])
-        runner.run(plan)
+        runner.check([experiment])
+        runner.run(experiment)
     errors = read_table(folder / "summary.csv")["error_mean"]
     best = min(candidates, key=lambda index: errors[index])
     chosen = f"the lowest error of {len(candidates)} settings in {folder}, {errors[best]:.2f}%"
-    log.warning("Setting: %s. It has %s.", plan.settings[best], chosen)
-    return plan.settings[best]
+    log.warning("Setting: %s. It has %s.", experiment.settings[best], chosen)
+    return experiment.settings[best]
 
 
-def _finished_run(plan: Plan, out: Path) -> Path | None:
+def _finished_run(experiment: Experiment, out: Path) -> Path | None:
     """A run of the same settings, data, folds and code, whatever its name."""
-    wanted = _what_decides_errors(json.loads(json.dumps(plan.manifest())))
-    for folder in [out / plan.name, *sorted(out.glob("[!.]*"))]:
+    wanted = _what_decides_errors(json.loads(json.dumps(experiment.manifest())))
+    for folder in [out / experiment.name, *sorted(out.glob("[!.]*"))]:
         with suppress(OSError, LookupError, TypeError):
             found = read_manifest(folder)
             intact = (

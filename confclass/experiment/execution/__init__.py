@@ -1,0 +1,1 @@
+"""From an experiment to result files: its folds are run, stored and tabulated."""

@@ -1,0 +1,1 @@
+"""One setting trained on a whole data set, to classify new rows."""

@@ -1,0 +1,77 @@
+"""What an experiment will cost: said by `--dry-run`, and held against the machine before the first fold."""
+
+import joblib
+
+from confclass import memory
+from confclass.errors import InputError
+from confclass.experiment.planning.experiment import Experiment
+from confclass.experiment.planning.table_size import require_room, table_bytes
+
+_LISTED = 40
+
+
+def _main_bytes(experiment: Experiment) -> int:
+    """The data, as a DataFrame and as an array, and the results."""
+    total = 0
+    for part in experiment.parts:
+        splits, inputs = part.splits, part.inputs
+        total += 2 * inputs.table.values.nbytes
+        folds = splits.repeats * splits.folds
+        total += table_bytes(len(experiment.settings), folds, splits.fold_of.size, inputs.predictions)
+    return total
+
+
+def _fold_bytes(experiment: Experiment) -> int:
+    return max(int(part.cost.bytes) for part in experiment.parts)
+
+
+def check_memory(experiment: Experiment, on_cluster: bool) -> None:
+    try:
+        require_room(_main_bytes(experiment))
+        for part in [] if on_cluster else experiment.parts:
+            remedy = "Use fewer members (`size`), fewer settings or fewer rows."
+            memory.require(
+                _main_bytes(experiment) + part.cost.bytes, f"A fold of '{part.dataset.name}'", remedy
+            )
+    except InputError as error:
+        raise experiment.config.document.error(str(error)) from None
+
+
+def affordable_jobs(experiment: Experiment, jobs: int | None) -> int:
+    """As many workers as asked for, or else as there are usable cores, but no more than memory holds."""
+    room = memory.shared_limit_bytes() - _main_bytes(experiment) - memory.PROCESS_BYTES
+    fitting = room // (_fold_bytes(experiment) + memory.PROCESS_BYTES)
+    return max(1, min(jobs or joblib.cpu_count(), fitting))
+
+
+def describe(experiment: Experiment, jobs: int | None) -> str:
+    lines = [f"{experiment.name}: {_count(len(experiment.settings), 'setting')}"]
+    lines += ["  " + "  ".join(filter(None, setting.key)) for setting in experiment.settings[:_LISTED]]
+    if len(experiment.settings) > _LISTED:
+        lines.append(f"  and {len(experiment.settings) - _LISTED:,} more")
+    fits = 0
+    for part in experiment.parts:
+        record, folds = part.record, part.splits.repeats * part.splits.folds
+        members = max(
+            setting.members(record["columns"], len(record["classes"])) for setting in experiment.settings
+        )
+        fits += folds * part.cost.fits
+        lines.append(
+            f"{record['name']}: {_count(record['rows'], 'row')}, {_count(folds, 'fold')}, "
+            f"up to {_count(members, 'member')} in a team, {_count(folds * part.cost.fits, 'fit')}, "
+            f"about {memory.in_words(part.cost.bytes)} per fold"
+        )
+    folds = len(experiment.tasks())
+    jobs = min(affordable_jobs(experiment, jobs), folds)
+    peak = (
+        _main_bytes(experiment) + jobs * _fold_bytes(experiment) + (jobs + (jobs > 1)) * memory.PROCESS_BYTES
+    )
+    lines.append(
+        f"In all: {_count(folds, 'fold')}, {_count(fits, 'member fit')}, "
+        f"about {memory.in_words(peak)} of memory with {_count(jobs, 'job')}. Nothing was run."
+    )
+    return "\n".join(lines)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,31 @@
+"""What planning hands to execution: the folds to run, and all that they need."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from confclass.datasets.table import Table
+from confclass.pipeline.model import Pipeline
+
+
+class Task(NamedTuple):
+    dataset: int  # its position in the config
+    repeat: int  # from 1
+    fold: int  # from 1
+
+
+@dataclass
+class FoldInputs:
+    """All that the folds of one data set need. It goes to each worker once."""
+
+    name: str
+    pipeline: Pipeline
+    table: Table
+    labels: np.ndarray
+    classes: int
+    groups: np.ndarray | None
+    fold_of: np.ndarray  # (repeats, rows)
+    seed: int
+    teams: list[tuple[str, str]]  # whose diversity is wanted
+    predictions: bool

@@ -1,0 +1,90 @@
+"""How much memory this process may use, and the refusal of what needs more."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+import psutil
+
+from confclass.errors import InputError
+
+PROCESS_BYTES = 200_000_000  # Python with its libraries loaded
+
+_PROC = Path("/proc/self")
+_LIMIT_FILES = {"cgroup2": "memory.max", "cgroup": "memory.limit_in_bytes"}  # by type of file system
+
+
+def require(needed: float, what: str, remedy: str) -> None:
+    """Refuses `what`, if `needed` bytes beyond the interpreter's own do not fit in this process."""
+    limit = limit_bytes()
+    if needed + PROCESS_BYTES > limit:
+        raise InputError(
+            f"{what} needs about {in_words(needed + PROCESS_BYTES)} of memory, "
+            f"and this process may use {in_words(limit)}. {remedy}"
+        )
+
+
+def limit_bytes() -> int:
+    """What one process may use, the interpreter's own `PROCESS_BYTES` included."""
+    return min([shared_limit_bytes(), *_address_space_limits()])
+
+
+def shared_limit_bytes() -> int:
+    """What this process and its workers may use together: the machine's memory, or a cgroup's limit."""
+    return min([psutil.virtual_memory().total, *_cgroup_limits()])
+
+
+def in_words(size: float) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{max(size / 1e6, 1):.0f} MB"
+
+
+def _address_space_limits() -> Iterator[int]:
+    """`ulimit -v`. It counts all that is mapped, and libraries map far more than they use."""
+    if sys.platform != "linux":  # no other system enforces it
+        return
+    process = psutil.Process()
+    allowed, _ = process.rlimit(psutil.RLIMIT_AS)
+    if allowed != psutil.RLIM_INFINITY:
+        yield max(allowed - process.memory_info().vms, 0) + PROCESS_BYTES
+
+
+def _cgroup_limits() -> Iterator[int]:
+    """The limits of this process's groups and of those above them: Slurm sets the job's, not the task's."""
+    for file in _cgroup_limit_files():
+        with suppress(OSError, ValueError):  # a group without a limit has no such file, or says "max"
+            yield int(file.read_text())
+
+
+def _cgroup_limit_files() -> Iterator[Path]:
+    groups = _own_groups()
+    for line in _lines("mountinfo"):
+        mount, _, source = line.partition(" - ")
+        system = source.partition(" ")[0]
+        if system not in groups:
+            continue
+        # In a container, the mount shows only the part of the hierarchy from `root` down.
+        root, mount_point = mount.split()[3:5]
+        group = groups[system]
+        inside = group.relative_to(root) if group.is_relative_to(root) else PurePosixPath()
+        for level in [inside, *inside.parents]:
+            yield Path(mount_point, level, _LIMIT_FILES[system])
+
+
+def _own_groups() -> dict[str, PurePosixPath]:
+    """The groups that account for this process's memory, by type of file system."""
+    groups = {}
+    for line in _lines("cgroup"):
+        _, controllers, path = line.split(":", 2)
+        if not controllers:
+            groups["cgroup2"] = PurePosixPath(path)
+        elif "memory" in controllers.split(","):
+            groups["cgroup"] = PurePosixPath(path)
+    return groups
+
+
+def _lines(name: str) -> list[str]:
+    try:
+        return (_PROC / name).read_text(errors="replace").splitlines()
+    except OSError:  # not Linux
+        return []
