@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -103,6 +103,9 @@ class Column:
     def refuse(self, index: int, fault: str) -> NoReturn:
         place = self.grid.place(self._row(index))
         raise InputError(f"{place}, column {self.name!r}: {str(self.cells[index])[:60]!r} {fault}")
+
+    def refuse_row(self, position: Any, fault: str) -> NoReturn:
+        raise InputError(f"{self.grid.place(self.rows[position])}: {fault}")
 
     def _row(self, index: int) -> int:
         return int(self.rows[np.argmax(self.codes == index)])

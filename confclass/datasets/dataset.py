@@ -6,20 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from confclass.datasets.spec import DatasetSpec
-
-
-@dataclass(frozen=True)
-class Origin:
-    """How a data set's file was laid out, so that a second file can be matched to it."""
-
-    spec: DatasetSpec = field(default_factory=DatasetSpec)
-    columns: list[str] = field(default_factory=list)  # all of them, in file order
-    target: str = ""
-    header: bool = True
-    separator: str | None = None
-    decimal: str | None = None
-    levels: frozenset[str] = frozenset()  # of all its features, and its classes
+from confclass.datasets.saved_outputs import SavedOutputs
+from confclass.datasets.schema import Schema
 
 
 @dataclass
@@ -35,7 +23,15 @@ class Dataset:
     files: list[tuple[str, str]] = field(default_factory=list)  # name and SHA-256
     description: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    origin: Origin = field(default_factory=Origin)
+    schema: Schema = field(default_factory=Schema)
+    outputs: SavedOutputs | None = None
+    date_columns: list[str] = field(default_factory=list)  # left out, for want of `dates`
+    offered_outputs: dict[str, Any] = field(default_factory=dict)  # features that look like `outputs`
+
+    @property
+    def positive(self) -> Any:
+        """Of two classes, the one that the config names, else the rarer. None among more."""
+        return self.schema.positive
 
 
 @dataclass
@@ -47,3 +43,4 @@ class NewRows:
     description: list[str]
     warnings: list[str]
     copied: dict[str, list[str]] = field(default_factory=dict)  # columns asked for, as the file has them
+    outputs: SavedOutputs | None = None

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from confclass.datasets.grid import Grid, counted, listed
+from confclass.datasets.schema import Schema
 
 
 def describe(grid: Grid, features: pd.DataFrame, middle: list[str]) -> list[str]:
@@ -25,3 +26,19 @@ def describe_types(features: pd.DataFrame) -> list[str]:
     for name, dtype in features.dtypes.items():
         kinds["categorical" if dtype == "category" else "numeric"].append(name)
     return [f"{len(names):,} {kind}: {listed(names)}" for kind, names in kinds.items() if names]
+
+
+def describe_roles(schema: Schema) -> list[str]:
+    """The positive class where the config names it, the dates, and the saved members."""
+    members = []
+    for name, member in schema.outputs.items():
+        is_lone = len(member.columns) == 1 and member.kind != "classes"
+        members.append(f"{name} ({member.kind}{f' of {schema.positive!r}' if is_lone else ''})")
+    parts = {
+        "positive class": [repr(schema.positive)]
+        if None not in (schema.positive, schema.spec.positive)
+        else [],
+        "dates": [f"{name} ({column.format})" for name, column in schema.dates.items()],
+        "saved outputs": members,
+    }
+    return [f"{title}: {listed(items)}" for title, items in parts.items() if items]

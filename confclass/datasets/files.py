@@ -63,7 +63,9 @@ class File:
         return codecs.lookup(found).name
 
     def read(self, spec: DatasetSpec, guess: HeaderGuess) -> Grid:
-        grid = self._read(Grid(self.name, {}, decimal=spec.decimal), spec, guess)
+        grid = self._read(
+            Grid(self.name, {}, decimal=spec.decimal, date_format=spec.date_format), spec, guess
+        )
         if not len(grid):
             raise InputError(f"{grid.source} has no rows of data.")
         return grid

@@ -22,6 +22,7 @@ class Grid:
     spare: int = 0  # empty columns cut from the right
     separator: str | None = None
     decimal: str | None = None  # where the format or the config fixes it
+    date_format: str | None = None  # where the config gives it
     declared: dict[str, list[str] | None] = field(default_factory=dict)  # levels, or None for numbers
     target: str | None = None  # where the file declares it
     unused: dict[str, str] = field(default_factory=dict)  # columns that are no features, and why

@@ -11,32 +11,41 @@ from confclass.datasets.dataset import Dataset
 from confclass.datasets.description import describe, describe_target
 from confclass.datasets.files import File
 from confclass.datasets.grid import Grid, counted, listed
-from confclass.datasets.spec import DatasetSpec
+from confclass.datasets.names import find_class
+from confclass.datasets.spec import DatasetSpec, Layout
 from confclass.datasets.target import labels_of, with_class
 from confclass.errors import InputError
 
 
 def with_test(train: Dataset, file: File) -> Dataset:
     """Append a fixed test file. Types and left-out columns were settled on the training rows alone."""
-    origin = train.origin
+    schema = train.schema
 
     def use(grid: Grid) -> Dataset:
-        column = with_class(grid, origin.target, origin.spec)
+        column = with_class(grid, schema.target, schema.spec)
         if not column.cells:
-            raise InputError(f"{grid.source}: the target, column {origin.target!r}, has no values.")
+            raise InputError(f"{grid.source}: the target, column {schema.target!r}, has no values.")
         known = [str(name) for name in train.classes]
         names = pd.Series(column.as_levels(respelled(column, column.names(), known, "class")), dtype=object)
         if not names.isin(known).any():
             raise InputError(
                 f"{grid.source} has none of the training classes, {listed(known)}. Spell them alike."
             )
-        target = labels_of(pd.concat([train.target.map(str), names], ignore_index=True)).rename(origin.target)
+        target = labels_of(pd.concat([train.target.map(str), names], ignore_index=True)).rename(schema.target)
         labels, classes = pd.factorize(target, sort=True)
-        features = conform(grid, column.rows, origin, train.features)
+        joint = schema.model_copy(update={"classes": classes.tolist()})
+        if schema.positive is not None:
+            joint.positive = find_class(schema.positive, joint.classes)
+        features, outputs = conform(grid, column.rows, joint)
+        if outputs is not None and train.outputs is not None:
+            trained = np.repeat(train.outputs.supports[:, :, :1] * 0, len(classes), axis=2)
+            positions = [joint.classes.index(find_class(label, joint.classes)) for label in train.classes]
+            trained[:, :, positions] = train.outputs.supports
+            outputs = replace(outputs, supports=np.concatenate([trained, outputs.supports]))
         # Only splits of the training rows use these, so the test file need not have them.
         aside = {key: cells.reindex(target.index) for key, cells in train.aside.items()}
         if "cv.groups" in train.aside:
-            _warn_of_shared_groups(grid, column.rows, train.aside["cv.groups"], origin.spec)
+            _warn_of_shared_groups(grid, column.rows, train.aside["cv.groups"], schema.spec)
         return replace(
             train,
             features=pd.concat([train.features.astype(features.dtypes), features], ignore_index=True),
@@ -45,6 +54,8 @@ def with_test(train: Dataset, file: File) -> Dataset:
             labels=labels,
             rows=np.concatenate([train.rows, column.rows + 1]),
             aside=aside,
+            schema=joint,
+            outputs=outputs,
             test_start=len(train.target),
             files=[*train.files, (file.name, file.sha256)],
             description=train.description
@@ -56,7 +67,8 @@ def with_test(train: Dataset, file: File) -> Dataset:
         train.warnings.append(
             f"The test file {file.name} is the training file, so the errors will be too low."
         )
-    return read_like(file, origin, [*train.features, origin.target], use)
+    own = schema.spec.test if isinstance(schema.spec.test, Layout) else Layout()
+    return read_like(file, schema, [*schema.needed, schema.target], own, use)
 
 
 def _warn_of_shared_groups(grid: Grid, rows: np.ndarray, trained: pd.Series, spec: DatasetSpec) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from confclass.datasets.features import Kind
-from confclass.datasets.grid import Grid
+from confclass.datasets.grid import Grid, listed
 from confclass.datasets.names import Names
+from confclass.datasets.outputs import Named
 from confclass.datasets.spec import DatasetSpec
 from confclass.datasets.target import choose_target
 from confclass.errors import InputError, SpecError, suggest
@@ -20,6 +21,8 @@ class Roles:
     categorical: set[str]
     numeric: set[str] | None
     keep: set[str]  # never left out on a guess
+    dates: list[str]
+    outputs: dict[str, Named]  # by member
 
     @classmethod
     def of(cls, grid: Grid, spec: DatasetSpec, aside: Mapping[str, str | int]) -> "Roles":
@@ -43,20 +46,38 @@ class Roles:
             for key in ("drop", "categorical", "numeric", "keep")
         )
         held = {key: column(key, wanted) for key, wanted in aside.items()}
-        if spec.target is not None:
-            target, chosen = column("target", spec.target), ""
-        else:
-            taken = {*drop, *held.values(), *grid.unused}
+        dates = list(dict.fromkeys(column("dates", wanted) for wanted in spec.dates))
+        target, chosen = None if spec.target is None else column("target", spec.target), ""
+        outputs: dict[str, Named] = {}
+        for member, wanted in spec.outputs.items():
+            if isinstance(wanted, dict):
+                outputs[member] = {word: column("outputs", name) for word, name in wanted.items()}
+            elif "*" not in str(wanted) or wanted in names:
+                outputs[member] = column("outputs", wanted)
+        free = [name for name in names if name not in {*drop, *held.values(), *dates, target}]
+        outputs = _with_patterns(grid, spec, outputs, free)
+        if target is None:
+            taken = {*drop, *held.values(), *grid.unused, *dates, *_columns_of(outputs)}
             target, chosen = choose_target(grid, [name for name in names if name not in taken])
-        for key, others in {"drop": drop, **{key: {name} for key, name in held.items()}}.items():
+        named = {"drop": drop, "dates": set(dates), "outputs": _columns_of(outputs)}
+        for key, others in (named | {key: {name} for key, name in held.items()}).items():
             if target in others:
                 raise InputError(
                     f"Column {target!r} of {grid.source} is the target, so `{key}` cannot name it."
                 )
+        if both := drop & _columns_of(outputs):
+            raise SpecError(f"Column {min(both)!r} is under both `outputs` and `drop`.", ("outputs",))
         if both := numeric & categorical:
             raise SpecError(f"Column {min(both)!r} is under both `numeric` and `categorical`.", ("numeric",))
         stated = None if spec.numeric is None else numeric
-        return cls(target, chosen, held, drop, categorical, stated, keep | numeric | categorical)
+        return cls(
+            target, chosen, held, drop, categorical, stated, keep | numeric | categorical, dates, outputs
+        )
+
+    @property
+    def saved(self) -> set[str]:
+        """The columns of `outputs`."""
+        return _columns_of(self.outputs)
 
     def kind(self, grid: Grid, name: str) -> Kind | None:
         """What the config says of a column, else what the file declares."""
@@ -65,3 +86,24 @@ class Roles:
         if name in self.categorical or grid.declared.get(name) is not None:
             return "categorical"
         return "numeric" if name in grid.declared else None
+
+
+def _columns_of(outputs: Mapping[str, Named]) -> set[str]:
+    return {name for own in outputs.values() for name in ([own] if isinstance(own, str) else own.values())}
+
+
+def _with_patterns(
+    grid: Grid, spec: DatasetSpec, outputs: dict[str, Named], free: list[str]
+) -> dict[str, Named]:
+    """Add the members given by a pattern. Longer ones go first, so `cnn_*` leaves `cnn_big_*` alone."""
+    patterns = {member: str(wanted) for member, wanted in spec.outputs.items() if member not in outputs}
+    for member in sorted(patterns, key=lambda member: -len(patterns[member])):
+        taken = _columns_of(outputs)
+        outputs[member] = Names(name for name in free if name not in taken).matching(patterns[member])
+        if not outputs[member]:
+            raise SpecError(
+                f"`outputs`: no column of {grid.source} is left that matches {patterns[member]!r}. "
+                f"Its columns are {listed(grid.columns, 12)}.",
+                ("outputs", member),
+            )
+    return {member: outputs[member] for member in spec.outputs}

@@ -1,7 +1,9 @@
 """What a config's `dataset` says: where the table is, and what overrules each guess about it."""
 
 import os
+import re
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
@@ -17,7 +19,7 @@ _SUFFIXES = {".csv", ".tsv", ".txt", ".data", ".dat", ".arff"}
 
 def _text(value: object) -> object:
     """YAML makes a number or a date of `2024`; a Python caller may pass a Path."""
-    return value if value is None or isinstance(value, list | tuple | Mapping) else str(value)
+    return value if value is None or isinstance(value, list | tuple | Mapping | BaseModel) else str(value)
 
 
 def _column(value: object) -> object:
@@ -32,33 +34,30 @@ def _several(value: Any) -> object:
     return value if isinstance(value, list | tuple | range | np.ndarray | Mapping) else (value,)
 
 
+def _members(value: object) -> object:
+    if not isinstance(value, Mapping | None):
+        raise ValueError("expected each member's name with its columns, as in {cnn: cnn_*}")
+    return value or {}
+
+
 Text = Annotated[str, BeforeValidator(_text)]
 Column = Annotated[str | int, BeforeValidator(_column)]
 Columns = Annotated[tuple[Column, ...], BeforeValidator(_several)]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(_several)]
 
 
-class DatasetSpec(BaseModel):
-    """The dataset mapping. A key left at None is guessed from the file."""
+class Layout(BaseModel):
+    """How one file is written. A key left at None is guessed."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    path: Text | None = None
-    bundled: Text | None = None
-    name: Text = ""
-    test: Text | None = None
-    target: Column | None = None
-    drop: Columns = ()
-    keep: Columns = ()
-    categorical: Columns = ()
-    numeric: Columns | None = None
-    missing: Annotated[tuple[Text, ...], BeforeValidator(_several)] = ()
-    not_missing: Annotated[tuple[Text, ...], BeforeValidator(_several)] = ()
     header: bool | None = None
     separator: Text | None = None
     decimal: Literal[".", ","] | None = None
     encoding: Text | None = None
     skip_rows: Annotated[int, Field(ge=0)] | tuple[Annotated[int, Field(ge=1)], ...] | None = None
     sheet: Column | None = None
+    date_format: Text | None = None
 
     @field_validator("separator")
     @classmethod
@@ -78,6 +77,60 @@ class DatasetSpec(BaseModel):
             raise ValueError("expected an encoding such as utf-8, utf-16 or cp1250") from None
         return value
 
+    @field_validator("date_format")
+    @classmethod
+    def _known_directives(cls, value: str | None) -> str | None:
+        try:
+            if value is not None:
+                datetime.strptime(datetime.now(UTC).strftime(value), value)
+        except (ValueError, re.error):
+            raise ValueError("expected a format as for strptime, such as '%d/%m/%Y'") from None
+        return value
+
+    @classmethod
+    def checked(cls, keys: Mapping[str, Any]) -> Self:
+        for key in keys:
+            if key not in cls.model_fields:
+                raise SpecError(f"Unknown key '{key}'. {suggest(key, cls.model_fields)}", (key,))
+        try:
+            return cls.model_validate(dict(keys))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            key, reason = str(fault["loc"][0]), fault["msg"].removeprefix("Value error, ")
+            if fault["type"] == "missing":
+                raise SpecError(f"The key `{key}` is needed.") from None
+            raise SpecError(f"`{key}` cannot be {keys[key]!r:.80}: {reason}.", (key,)) from None
+
+
+class HeldOutFile(Layout):
+    """The mapping under `test`."""
+
+    path: Text
+
+
+class DatasetSpec(Layout):
+    """The dataset mapping."""
+
+    path: Text | None = None
+    bundled: Text | None = None
+    name: Text = ""
+    test: Text | HeldOutFile | None = None
+    target: Column | None = None
+    positive: Text | None = None
+    drop: Columns = ()
+    keep: Columns = ()
+    categorical: Columns = ()
+    numeric: Columns | None = None
+    dates: Columns = ()
+    outputs: Annotated[dict[Text, Column | dict[Text, Column]], BeforeValidator(_members)] = {}
+    logits: Texts = ()
+    missing: Texts = ()
+    not_missing: Texts = ()
+
+    @property
+    def test_path(self) -> str | None:
+        return self.test.path if isinstance(self.test, HeldOutFile) else self.test
+
     @classmethod
     def parse(cls, value: "str | os.PathLike[str] | Mapping[str, Any] | Self") -> Self:
         """From a bundled name, a path or a mapping, with `name` filled in."""
@@ -89,15 +142,18 @@ class DatasetSpec(BaseModel):
             value = {"path": os.fspath(value)}
         elif not isinstance(value, Mapping):
             raise SpecError("A data set is a bundled name, a file's path, or a mapping with `path`.")
-        for key in value:
-            if key not in cls.model_fields:
-                raise SpecError(f"Unknown key '{key}'. {suggest(key, cls.model_fields)}", (key,))
-        try:
-            spec = cls.model_validate(dict(value))
-        except ValidationError as error:
-            fault = error.errors()[0]
-            key, reason = str(fault["loc"][0]), fault["msg"].removeprefix("Value error, ")
-            raise SpecError(f"`{key}` cannot be {value[key]!r:.80}: {reason}.", (key,)) from None
+        if isinstance(value.get("test"), Mapping):
+            try:
+                HeldOutFile.checked(value["test"])
+            except SpecError as error:
+                raise SpecError(str(error), ("test", *error.path)) from None
+        spec = cls.checked(value)
+        for member in spec.logits:
+            if member not in spec.outputs:
+                hint = suggest(member, spec.outputs) if spec.outputs else ""
+                raise SpecError(
+                    f"`logits` names {member!r}, which is no member of `outputs`. {hint}", ("logits",)
+                )
         return spec._named()
 
     def _named(self) -> Self:

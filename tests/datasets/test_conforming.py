@@ -19,7 +19,7 @@ from tests.datasets.samples import (
 
 
 def new(content, train=TABLE, **keys):
-    return load_rows(save(content, "new.csv"), read(train, **keys))
+    return load_rows(save(content, "new.csv"), read(train, **keys).schema)
 
 
 def test_any_order_case_and_extra_columns_without_the_target():
@@ -31,7 +31,7 @@ def test_any_order_case_and_extra_columns_without_the_target():
 
 
 def test_another_format():
-    assert_features(load_rows(workbook(New=TABLE), read(TABLE)).features)
+    assert_features(load_rows(workbook(New=TABLE), read(TABLE).schema).features)
 
 
 def test_a_missing_column_is_named_and_left_out_ones_are_not_needed():
@@ -79,7 +79,7 @@ def test_unseen_levels_are_kept_and_said():
 @pytest.mark.parametrize(("trained", "given"), [("1", "1.0"), ("1.0", "1"), ("01", "1"), ("1", "1,0")])
 def test_a_numbered_level_matches_in_any_spelling(trained, given):
     train = read(f"x,class\n{trained},a\n2,b\n", categorical="x")
-    cells = load_rows(save(f"x;z\n{given};0\n", "new.csv"), train).features["x"]
+    cells = load_rows(save(f"x;z\n{given};0\n", "new.csv"), train.schema).features["x"]
     assert cells[0] == train.features["x"][0]
 
 
@@ -161,6 +161,6 @@ def test_a_last_row_with_a_training_level_is_no_total():
     ]
 
 
-def test_advice_to_set_a_key_says_that_it_holds_for_both_files():
-    with pytest.raises(InputError, match=r"skip_rows.*holds for the training file too.*mend new\.csv"):
+def test_advice_to_set_a_key_says_where():
+    with pytest.raises(InputError, match=r"skip_rows.*--layout KEY=VALUE"):
         new(text() + "1,2,3,Bern,paid,6,7\n")

@@ -91,7 +91,7 @@ def test_each_spelling_gives_the_clean_table(spelling):
 
 @pytest.mark.parametrize("spelling", [name for name in SPELLINGS if name != "units"])
 def test_rows_to_classify_may_have_any_spelling(spelling):
-    assert_features(load_rows(save(SPELLINGS[spelling], "new.txt"), read(TABLE)).features)
+    assert_features(load_rows(save(SPELLINGS[spelling], "new.txt"), read(TABLE).schema).features)
 
 
 @pytest.mark.parametrize("spelling", HEADERLESS)

@@ -73,7 +73,7 @@ def test_a_sheet_by_name_or_position(sheet):
     assert "other sheets ('Data'" in said(read(path))
     dataset = read(path, sheet=sheet)
     assert_clean(dataset)
-    assert_features(load_rows(path, dataset).features)
+    assert_features(load_rows(path, dataset.schema).features)
     with pytest.raises(InputError, match="Did you mean 'Data'"):
         read(path, sheet="Dta")
 
@@ -110,7 +110,7 @@ def test_libsvm():
     dataset = read(LIBSVM, "a1a")
     assert dataset.features.to_dict("list") == {"1": [0.5, 0], "2": [0, 0.1], "3": [2, 0]}
     assert dataset.target.tolist() == [1, -1]
-    assert load_rows(save("0 1:7\n"), dataset).features.to_numpy().tolist() == [[7, 0, 0]]
+    assert load_rows(save("0 1:7\n"), dataset.schema).features.to_numpy().tolist() == [[7, 0, 0]]
     assert list(read("1 0:5\n2 1:5\n").features) == ["0", "1"]
     with pytest.raises(InputError, match="line 4"):
         read(LIBSVM + "1 2:x:y\n")

@@ -126,7 +126,9 @@ def defaults_for(values: dict[str, Any]) -> dict[str, Any]:
     return dict(FALLBACKS if any(slot in values for slot in SLOTS) else RECOMMENDED)
 
 
-def _portable(path: str | None) -> str | None:
+def _portable(path: Any) -> Any:
+    if isinstance(path, dict):  # a test file with layout keys of its own
+        return path | {"path": _portable(path["path"])}
     return PurePath(path).name if path and PurePath(path).is_absolute() else path
 
 

@@ -22,7 +22,7 @@ _PLAIN = {
 # Keys whose values are the user's own words: a column `1.50` or `true` must keep its spelling.
 _WORDS = {
     *("name", "published", "dataset", "path", "test", "sheet", "target", "drop", "categorical", "numeric"),
-    *("keep", "missing", "not_missing", "groups", "column"),
+    *("keep", "missing", "not_missing", "positive", "dates", "logits", "groups", "column"),
 }
 _DEPTH = 40
 

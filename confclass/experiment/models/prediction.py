@@ -45,7 +45,7 @@ def predict(
         raise document.error(message, ("dataset",))
     experiment = plan_experiment(document, needs_folds=lambda settings: len(_candidates(settings)) > 1)
     dataset = experiment.parts[0].dataset
-    new = load_rows(file, dataset, copy)
+    new = load_rows(file, dataset.schema, copy)
     announce(new)
     budget.check_memory(experiment, on_cluster=False)
     setting = _choose(experiment, runner)
@@ -153,6 +153,6 @@ def data_files(document: Document) -> list[Path]:
     """The files that a config's data sets are read from."""
     with document.at("dataset"):
         specs = datasets_of(document.values.get("dataset"))
-    written = [file for spec in specs for file in (spec.path, spec.test) if file]
+    written = [file for spec in specs for file in (spec.path, spec.test_path) if file]
     bundled = [BUNDLED[spec.bundled].path for spec in specs if spec.bundled]
     return [document.base / os.path.expanduser(file) for file in written] + bundled

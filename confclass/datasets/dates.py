@@ -1,0 +1,79 @@
+"""Columns of dates, and the features made from them."""
+
+from collections.abc import Mapping
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from confclass.datasets.column import Column
+from confclass.datasets.schema import DateColumn
+
+_ISO = "ISO8601"
+_FORMATS = [
+    _ISO,
+    *(
+        mark.join([*order, year])
+        for mark in "/.-"
+        for year in ("%Y", "%y")
+        for order in (("%d", "%m"), ("%m", "%d"))
+    ),
+    *(form.replace("%b", month) for month in ("%b", "%B") for form in ("%d %b %Y", "%b %d, %Y", "%b %Y")),
+    *("%y-%m-%d", "%d-%b-%Y", "%d-%b-%y", "%d %b %y", "%d%b%Y", "%m/%Y"),
+]
+_CLOCK = r"^(?P<day>.*?)(?:[ T,]+(?P<clock>\d\d?:\d\d.*))?$"
+_DAY = pd.Timedelta(days=1)
+
+
+def read_dates(column: Column, trained: str | None = None) -> tuple[pd.Series, str]:
+    """Each row's time, and the one format that fits the whole column. `trained` is the training file's."""
+    cells = pd.Series(column.names(), dtype=object)
+    known = column.grid.date_format or (None if trained == _ISO else trained)
+    formats = [known, _ISO] if known else _FORMATS
+    # Only the formats that fit the first cells are tried on all.
+    fitting = {form: _parsed(cells[:50], form).count() for form in formats}
+    readings = {form: _parsed(cells, form) for form in formats if fitting[form] == max(fitting.values())}
+    best = max(readings, key=lambda form: readings[form].count())
+    times = readings.pop(best)
+    if times.isna().any():
+        like = f" like {best}" if known or times.count() else ""
+        remedy = "Correct it, list it under `missing`, or give the `date_format`, such as '%d/%m/%Y'."
+        column.refuse(times.isna().argmax(), f"is not a date{like}. {remedy}")
+    for form, other in readings.items():
+        if not known and other.notna().all() and (other != times).any():
+            remedy = f"Say which with `date_format: '{best}'` or `date_format: '{form}'`."
+            column.refuse((other != times).argmax(), f"could be two different dates. {remedy}")
+    return times.reindex(column.codes).reset_index(drop=True).rename(column.name), best
+
+
+def learn_dates(column: Column) -> tuple[pd.Series, DateColumn]:
+    times, form = read_dates(column)
+    has_hour = bool((times > times.dt.normalize()).any())
+    return times, DateColumn(format=form, earliest=times.min().floor("us").to_pydatetime(), has_hour=has_hour)
+
+
+def date_features(times: Mapping[str, pd.Series], learned: Mapping[str, DateColumn]) -> dict[str, np.ndarray]:
+    features = {}
+    for name, time in times.items():
+        features[f"{name} (month)"] = time.dt.month
+        features[f"{name} (weekday)"] = time.dt.day_of_week + 1
+        if learned[name].has_hour:
+            features[f"{name} (hour)"] = time.dt.hour
+        features[f"{name} (days)"] = (time - learned[name].earliest) / _DAY
+    for first, second in combinations(times, 2):
+        features[f"{first} to {second} (days)"] = (times[second] - times[first]) / _DAY
+    return {name: values.to_numpy(float) for name, values in features.items()}
+
+
+def _parsed(cells: pd.Series, form: str) -> pd.Series:
+    """NaT where a cell does not fit. Times with an offset become UTC."""
+
+    def parse(texts: pd.Series, form: str) -> pd.Series:
+        return pd.to_datetime(texts, format=form, errors="coerce", utc=True).dt.tz_localize(None)
+
+    cells = cells.where(~cells.isin(["now", "today"]), "")  # pandas would read the computer's clock
+    if form == _ISO or "%H" in form or "%I" in form:
+        return parse(cells, form)
+    parts = cells.str.extract(_CLOCK)
+    clock = parse("1970-01-01 " + parts["clock"].fillna("0:00"), "mixed") - pd.Timestamp(0)
+    return parse(parts["day"], form) + clock
