@@ -1,12 +1,18 @@
-"""Run rivals on one half of the suite, and cache each row's prediction and supports, and the CPU time.
+"""Run rivals on a part of the suite, and store their figures in results/rivals.csv.
 
-python -m benchmarks.accuracy.rivals test logistic random_forest gradient_boosting tuned_svm
-.venv-deslib/bin/python -m benchmarks.accuracy.rivals test knora_u meta_des
+    python -m benchmarks.accuracy.rivals test logistic random_forest gradient_boosting tuned_svm
+    .venv-deslib/bin/python -m benchmarks.accuracy.rivals test knora_u meta_des
+    .venv-autogluon/bin/python -m benchmarks.accuracy.rivals test autogluon --folds 3
+
+A figure that is stored is not measured again: delete its line, and its folder in .accuracy_cache/.
 """
 
-import sys
+import argparse
+import json
+import tempfile
 import time
 import warnings
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -22,6 +28,9 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from benchmarks.accuracy import suite
+
+STORED = suite.RESULTS / "rivals.csv"
+AUTOGLUON_SECONDS = 120
 
 
 def preparation(features: pd.DataFrame) -> BaseEstimator:
@@ -44,6 +53,15 @@ def fit(rival: str, x: np.ndarray, y: np.ndarray) -> BaseEstimator:
         grid = {"C": [0.1, 1, 10, 100], "gamma": np.array([0.01, 0.1, 1, 10]) / x.shape[1]}
         inner = StratifiedKFold(5, shuffle=True, random_state=suite.SEED)
         return GridSearchCV(SVC(), grid, cv=inner).fit(x, y).best_estimator_
+    if rival == "lightgbm":
+        from lightgbm import LGBMClassifier
+
+        return LGBMClassifier(random_state=suite.SEED, n_jobs=1, verbose=-1).fit(x, y)
+    if rival == "catboost":
+        from catboost import CatBoostClassifier
+
+        quiet = {"verbose": False, "allow_writing_files": False}
+        return CatBoostClassifier(random_seed=suite.SEED, thread_count=1, **quiet).fit(x, y)
 
     from deslib.des import KNORAU, METADES
 
@@ -52,38 +70,75 @@ def fit(rival: str, x: np.ndarray, y: np.ndarray) -> BaseEstimator:
     return {"knora_u": KNORAU, "meta_des": METADES}[rival](pool, random_state=suite.SEED).fit(x, y)
 
 
-def evaluate(rival: str, name: str) -> dict:
-    features, labels = suite.load(name)
-    predicted = np.zeros(len(labels), int)
-    support = np.zeros((len(labels), labels.nunique()))
-    seconds = 0.0
-    for train, test in suite.folds(labels):
+def run_autogluon(features: pd.DataFrame, labels: pd.Series, train: np.ndarray, test: np.ndarray) -> dict:
+    """The default preset, on the table as it is."""
+    from autogluon.tabular import TabularPredictor
+
+    table = features.assign(label=labels)
+    # Its time limit reads the wall clock. With CPU time in that place, a busy machine takes nothing from it.
+    with tempfile.TemporaryDirectory() as folder, mock.patch("time.time", time.process_time):
         start = time.process_time()
-        prepare = preparation(features)
-        x, y = prepare.fit_transform(features.iloc[train]), labels.to_numpy()[train]
-        queries = prepare.transform(features.iloc[test])
-        model = fit(rival, x, y)
-        predicted[test] = model.predict(queries)
-        seconds += time.process_time() - start
-        # Off the clock: the SVM's probabilities are an extra that its labels do not need.
-        if rival == "tuned_svm":
-            model = clone(model).set_params(probability=True, random_state=suite.SEED).fit(x, y)
-        support[np.ix_(test, model.classes_)] = model.predict_proba(queries)
-    return {"predicted": predicted, "support": support, "seconds": seconds}
+        kind = "binary" if labels.nunique() == 2 else "multiclass"
+        predictor = TabularPredictor("label", problem_type=kind, path=folder, verbosity=0)
+        predictor.fit(table.iloc[train], time_limit=AUTOGLUON_SECONDS, num_cpus=1, num_gpus=0)
+        shares = predictor.predict_proba(features.iloc[test])
+        seconds = time.process_time() - start
+        predicted = predictor.predict_from_proba(shares).to_numpy()
+        print("  fitted:", *predictor.model_names())
+    support = shares.reindex(columns=range(labels.nunique()), fill_value=0).to_numpy(float)
+    return suite.scores(predicted, support, labels.to_numpy()[test]) | {"seconds": seconds}
 
 
-def main(half: str, *rivals: str) -> None:
+def run(rival: str, features: pd.DataFrame, labels: pd.Series, train: np.ndarray, test: np.ndarray) -> dict:
+    """One fold's error, log loss and CPU time."""
+    if rival == "autogluon":
+        return run_autogluon(features, labels, train, test)
+    start = time.process_time()
+    prepare = preparation(features)
+    x, y = prepare.fit_transform(features.iloc[train]), labels.to_numpy()[train]
+    queries = prepare.transform(features.iloc[test])
+    model = fit(rival, x, y)
+    predicted = model.predict(queries).ravel()
+    seconds = time.process_time() - start
+    # Off the clock: the SVM's probabilities are an extra that its labels do not need.
+    if rival == "tuned_svm":
+        model = clone(model).set_params(probability=True, random_state=suite.SEED).fit(x, y)
+    support = np.zeros((len(test), labels.nunique()))
+    support[:, model.classes_] = model.predict_proba(queries)
+    return suite.scores(predicted, support, labels.to_numpy()[test]) | {"seconds": seconds}
+
+
+def evaluate(rival: str, half: str, name: str, folds: int) -> dict:
+    """Means over the first `folds` folds. Each fold is cached, so a longer run goes on from a shorter."""
+    features, labels = suite.load(name)
+    results = []
+    for fold, (train, test) in enumerate(suite.splits(half, labels)[:folds], 1):
+        file = suite.CACHE / rival / f"{name}-{fold}.json"
+        if not file.exists():
+            file.parent.mkdir(exist_ok=True)
+            with threadpool_limits(1):
+                file.write_text(json.dumps(run(rival, features, labels, train, test)))
+        results.append(json.loads(file.read_text()))
+    return {"dataset": name, "method": rival, "folds": folds} | dict(pd.DataFrame(results).mean().round(6))
+
+
+def main(half: str, rivals: list[str], folds: int) -> None:
     warnings.simplefilter("ignore")  # classes with fewer rows than folds, and the like
-    for name in suite.names(half):
-        for rival in rivals:
-            file = suite.CACHE / rival / f"{name}.npz"
-            if not file.exists():
-                file.parent.mkdir(exist_ok=True)
-                with threadpool_limits(1):
-                    result = evaluate(rival, name)
-                np.savez(file, **result)
-                print(f"{name} {rival}: {result['seconds']:.1f} s", flush=True)
+    folds = 1 if half == "large" else folds
+    for rival in rivals:
+        for name in suite.names(half):
+            stored = pd.read_csv(STORED)
+            same = (stored["dataset"] == name) & (stored["method"] == rival)
+            if not (stored["folds"][same] >= folds).any():
+                row = evaluate(rival, half, name, folds)
+                stored = pd.concat([stored[~same], pd.DataFrame([row])]).sort_values(["method", "dataset"])
+                stored.to_csv(STORED, index=False, lineterminator="\n")
+                print(f"{name} {rival}: {row['seconds']:.1f} s a fold", flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("half", choices=["design", "test", "large"])
+    parser.add_argument("rivals", nargs="+")
+    parser.add_argument("--folds", type=int, default=suite.FOLDS, help="use only the first so many folds")
+    main(**vars(parser.parse_args()))
