@@ -11,3 +11,4 @@ THRESHOLDS = 1_001
 FOLDS = 100_000  # folds × repeats
 YAML_BYTES = 1_000_000
 YAML_VALUES = 100_000  # with aliases expanded
+CANDIDATES = 1_000  # combinations of values that one setting may tune

@@ -14,6 +14,7 @@ class Combiner(Method, abstract=True):
     """A subclass writes `combine`. Its result must not be negative, and is normalised afterwards."""
 
     slot: ClassVar[str] = "combiner"
+    tunable: ClassVar[bool] = True
     uses_confidence: ClassVar[bool] = True  # if not, the config's measure is not fitted, and confidence is 1
     hardened: ClassVar[bool] = False  # whether the profile it gets holds votes in place of supports
 

@@ -17,7 +17,7 @@ class _Static(Averaging, abstract=True):
         raise NotImplementedError
 
     def fit(self, reference: Reference, measure: Measure | None) -> None:
-        order = reference.seed.of(self.label).rng().permutation(len(reference.weights))
+        order = reference.seed.of(self.seed_name).rng().permutation(len(reference.weights))
         self.weights_ = self.choose(reference, order)
 
     def weigh(self, query: Query, confidence: Confidences) -> Weights:

@@ -33,7 +33,7 @@ class Stacking(Combiner):
         self.preparation_ = Preparation.learn(table, "none")
         training = replace(reference.known.training, rows=self.preparation_.apply(table))
         classifier = self.classifier or Logistic(params={"max_iter": 2000})
-        plan, seed = Plan.of_columns(training), reference.seed.of(self.label)
+        plan, seed = Plan.of_columns(training), reference.seed.of(self.seed_name)
         self.model_ = Joined([part.fit(training, plan, seed) for part in classifier.parts()])
 
     def combine(self, profile: Profile, confidence: Confidences) -> Support:

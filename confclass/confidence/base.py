@@ -11,6 +11,7 @@ from confclass.core.reference import Query, Reference
 
 class Measure(Method, abstract=True):
     slot: ClassVar[str] = "confidence measure"
+    tunable: ClassVar[bool] = True
 
     def fit(self, reference: Reference) -> None:
         """Learn from the reference, into attributes that end in `_`. Each fold fits a copy."""

@@ -21,7 +21,7 @@ class Margin(Measure):
     """The member's largest support minus its second largest."""
 
     def measure(self, query: Query) -> Confidences:
-        return query.outputs.lead_of(query.outputs.picks)
+        return query.outputs.lead_of(query.outputs.tops)
 
 
 class Entropy(Measure):

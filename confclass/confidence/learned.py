@@ -28,7 +28,7 @@ class Learned(local.LocalMeasure):
         for measure in self.inputs_:
             measure.fit(reference)
         correct = reference.correct > 0
-        chosen = reference.seed.of(self.label).rng().random(correct.shape) < _EXAMPLES / correct.size
+        chosen = reference.seed.of(self.seed_name).rng().random(correct.shape) < _EXAMPLES / correct.size
         examples = [
             np.column_stack([measure.measure(query)[chosen[query.block.span]] for measure in self.inputs_])
             for query, _ in reference.queries()

@@ -5,7 +5,8 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import MISSING, dataclass
+from copy import copy
+from dataclasses import MISSING, dataclass, field
 from itertools import product
 from pkgutil import resolve_name
 from typing import Any, ClassVar, Self, dataclass_transform
@@ -13,23 +14,30 @@ from typing import Any, ClassVar, Self, dataclass_transform
 from sklearn.base import BaseEstimator
 
 from confclass import limits
-from confclass.core.parameters import parameters, plain_word, stored, written
+from confclass.core.identity import Identity
+from confclass.core.parameters import Tune, parameters, plain_word, stored, written
 from confclass.errors import SpecError, suggest
 
 _BUILT_IN: list[type["Method"]] = []
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
+@dataclass(kw_only=True, repr=False, eq=False)
 class Method(BaseEstimator):
     """A subclass declares its parameters as typed attributes; its docstring's first line is its summary.
 
-    A built-in method is named after its class, and any other by its dotted path.
+    A built-in method is named after its class, and any other by its dotted path. Three things are kept
+    apart: `identity` says whether two methods are the same, `seed_name` names the method's random draws,
+    and `label` is only shown. Every method takes `alias`, a label of the user's own.
     """
 
     slot: ClassVar[str]
     name: ClassVar[str]
     aliases: ClassVar[tuple[str, ...]]
     always_shown: ClassVar[tuple[str, ...]] = ()  # parameters that a label shows even at their default
+    tunable: ClassVar[bool] = False  # whether its parameters take {tune: [...]}
+
+    alias: str | None = field(default=None, metadata={"only_shown": True})
 
     def __init_subclass__(cls, *, abstract: bool = False, aliases: tuple[str, ...] = ()) -> None:
         super().__init_subclass__()
@@ -56,18 +64,50 @@ class Method(BaseEstimator):
 
     @property
     def label(self) -> str:
-        """The name, and the parameters that differ from their defaults."""
-        shown = [
-            f"{key}={value}"
-            for key, item in sorted(parameters(type(self)).items())
-            if (value := written(getattr(self, item.attribute))) != written(item.default)
-            or key in self.always_shown
-        ]
+        """The alias, or else the name and the parameters that differ from their defaults."""
+        return self._alias() or self.spelled(self._values())
+
+    @property
+    def seed_name(self) -> str:
+        """What the method's random draws are named after. No alias changes it."""
+        return self.spelled(self._values(), for_seed=True)
+
+    @property
+    def identity(self) -> Identity:
+        return Identity.of(self)
+
+    def decisive_values(self) -> dict[str, Any]:
+        """All that can change the method's results, beside its class."""
+        return self._values()
+
+    def spelled(self, values: dict[str, Any], *, for_seed: bool = False) -> str:
+        """The name, and those of `values` that differ from their defaults."""
+        shown = []
+        for key, item in sorted(parameters(type(self)).items()):
+            text = written(values[key], for_seed=for_seed)
+            if text != written(item.default) or key in self.always_shown:
+                shown.append(f"{key}={text}")
         return f"{self.name}({', '.join(shown)})" if shown else self.name
 
     def spec(self) -> dict[str, Any]:
         """The mapping that a config would hold, with every default filled in."""
-        return {"method": self.name} | {key: stored(value) for key, value in self._values().items()}
+        return {"method": self.name} | {key: stored(value) for key, value in self._given().items()}
+
+    def tuned(self) -> dict[str, Tune]:
+        """The parameters whose values are chosen in training."""
+        return {key: value for key, value in self._values().items() if isinstance(value, Tune)}
+
+    def candidates(self) -> list[Self]:
+        """The method with each combination of the values to tune; itself, if it has none."""
+        tuned = self.tuned()
+        if not tuned:
+            return [self]
+        points = product(*(tune.values for tune in tuned.values()))
+        return [self._with(dict(zip(tuned, point, strict=True))) for point in points]
+
+    def value_of(self, key: str) -> Any:
+        """A parameter's value, by its key in a config."""
+        return getattr(self, parameters(type(self))[key].attribute)
 
     def validate(self) -> None:
         """Raise a `SpecError` for parameters that are each in range but cannot work."""
@@ -104,44 +144,83 @@ class Method(BaseEstimator):
         )
 
     def _values(self) -> dict[str, Any]:
-        return {key: getattr(self, item.attribute) for key, item in parameters(type(self)).items()}
+        return {key: self.value_of(key) for key in parameters(type(self))}
+
+    def _alias(self) -> str | None:
+        # A user's own class may have a parameter of that name.
+        return None if "alias" in parameters(type(self)) else self.alias
+
+    def _given(self) -> dict[str, Any]:
+        """The values, and the alias if there is one."""
+        return self._values() | ({"alias": self.alias} if self._alias() else {})
+
+    def _with(self, values: dict[str, Any]) -> Self:
+        changed = copy(self)
+        for key, value in values.items():
+            setattr(changed, parameters(type(self))[key].attribute, value)
+        return changed
 
     @classmethod
     def _create(cls, values: dict[str, Any]) -> Self:
-        checked = {}
-        for key, item in parameters(cls).items():
+        declared, checked = parameters(cls), {}
+        for key, item in declared.items():
             if key in values:
                 checked[item.attribute] = item.check(values[key], cls.name, key)
             elif item.default is MISSING:
                 raise SpecError(f"{cls.name} needs '{key}': write {{method: {cls.name}, {key}: ...}}.")
+        if "alias" in values and "alias" not in declared:
+            checked["alias"] = _checked_alias(values["alias"])
         method = cls(**checked)
-        method.validate()
+        method._check_tuning()
+        for candidate in method.candidates():
+            candidate.validate()
         return method
+
+    def _check_tuning(self) -> None:
+        tuned = self.tuned()
+        if tuned and not self.tunable:
+            raise SpecError(
+                f"Parameters of {self.name} cannot be tuned, as that would fit members again. "
+                "Give a plain list of values: each becomes a setting of its own.",
+                (next(iter(tuned)),),
+            )
+        size = math.prod(len(tune.values) for tune in tuned.values())
+        if size > limits.CANDIDATES:
+            raise SpecError(
+                f"{self.name} has {size:,} combinations to tune; the limit is {limits.CANDIDATES:,}. "
+                f"Shorten the lists: {', '.join(tuned)}."
+            )
 
     @classmethod
     def _grid(cls, spec: Any, room: int) -> list[Self]:
         method, values = cls._read(spec)
-        declared = parameters(method)
+        one_valued = {key for key, item in parameters(method).items() if not item.many_valued}
         axes = {
-            key: value if isinstance(value, list) and not declared[key].many_valued else [value]
+            key: value if isinstance(value, list) and key in one_valued else [value]
             for key, value in values.items()
         }
         for key, axis in axes.items():
             if not axis:
                 raise SpecError(f"'{key}' of {method.name} is an empty list. Give it a value.", (key,))
-        if (size := math.prod(map(len, axes.values()))) > room:
-            lists = [key for key, axis in axes.items() if len(axis) > 1]
+        size = math.prod(map(len, axes.values()))
+        lists = [key for key, axis in axes.items() if len(axis) > 1]
+        if size > room:
             raise SpecError(
                 f"The grid of {cls.slot}s passes the limit of {limits.SETTINGS:,} settings, with {size:,} "
                 f"from {method.name}. Shorten the lists: {', '.join(lists) or cls.slot}."
             )
-        return [method._create(dict(zip(axes, point, strict=True))) for point in product(*axes.values())]
+        methods = [method._create(dict(zip(axes, point, strict=True))) for point in product(*axes.values())]
+        for each in methods:
+            if lists and each._alias():  # one alias for a whole grid would not tell its points apart
+                varied = ", ".join(f"{key}={written(each.value_of(key))}" for key in lists)
+                each.alias = f"{each.alias}({varied})"
+        return methods
 
     @classmethod
     def _read(cls, spec: Any) -> tuple[type[Self], dict[str, Any]]:
         """A spec's class, and its unchecked values by key."""
         if isinstance(spec, cls):
-            return type(spec), spec._values()
+            return type(spec), spec._given()
         if isinstance(spec, str):
             return cls._read(cls._find(spec))
         if isinstance(spec, type) and issubclass(spec, cls):
@@ -161,12 +240,12 @@ class Method(BaseEstimator):
             method, values = cls._read(spec[keys.pop("method")])
         known = {plain_word(key): key for key in parameters(method)}
         for word, key in keys.items():
-            if word not in known:
+            if word not in known and word != "alias":
                 advice = suggest(key, known.values()) if known else "It takes none."
                 if "params" in known:
                     advice += f" The estimator's own go under 'params': {{params: {{{key}: ...}}}}."
                 raise SpecError(f"{method.name} has no parameter '{key}'. {advice}", (key,))
-            values[known[word]] = spec[key]
+            values[known.get(word, word)] = spec[key]
         return method, values
 
     @classmethod
@@ -179,6 +258,14 @@ class Method(BaseEstimator):
         if "." not in name:
             raise SpecError(f"There is no {cls.slot} '{name}'. {suggest(plain_word(name), known)}")
         return import_class(name)
+
+
+def _checked_alias(alias: Any) -> str | None:
+    if alias is None:
+        return None
+    if not isinstance(alias, str | int | float) or not str(alias).strip():
+        raise SpecError(f"'alias' is {written(alias)[:80]}, but must be a name, such as Forest.", ("alias",))
+    return " ".join(written(alias).split())
 
 
 def import_class(path: str) -> type:

@@ -24,6 +24,23 @@ def plain_word(word: object) -> str:
 
 
 @dataclass(frozen=True)
+class Tune:
+    """In the place of a parameter's value: the values to choose from in each training fold."""
+
+    values: tuple[Any, ...]
+
+    @property
+    def label(self) -> str:
+        return f"tune{written(self.values)}"
+
+    def spec(self) -> dict[str, Any]:
+        return {"tune": stored(self.values)}
+
+    def decisive_values(self) -> tuple[Any, ...]:
+        return self.values
+
+
+@dataclass(frozen=True)
 class Parameter:
     attribute: str
     default: Any
@@ -36,6 +53,17 @@ class Parameter:
         return any(hint is list or hint is dict for hint in _parts(self.hint))
 
     def check(self, value: Any, method: str, key: str) -> Any:
+        """The value in its proper type, or a `Tune` of such values."""
+        if isinstance(value, Tune):
+            value = {"tune": value.values}
+        if not (isinstance(value, Mapping) and [plain_word(word) for word in value] == ["tune"]):
+            return self._check_one(value, method, key)
+        (options,) = value.values()
+        if not isinstance(options, list | tuple) or not options:
+            raise SpecError(f"'tune' takes a list of values for '{key}': {{tune: [A, B, C]}}.", (key,))
+        return Tune(tuple(self._check_one(option, method, key) for option in options))
+
+    def _check_one(self, value: Any, method: str, key: str) -> Any:
         parts = _parts(self.hint)
         words = [part for part in parts if isinstance(part, str)]
         if isinstance(value, np.generic):
@@ -73,6 +101,7 @@ def _declared(cls: type) -> dict[str, Parameter]:
             )
         )
         for field in fields(cls)
+        if not field.metadata.get("only_shown")
     }
 
 
@@ -88,10 +117,12 @@ def _parts(hint: Any) -> list[Any]:
     return [part for option in get_args(hint) for part in _parts(option)] or [hint]
 
 
-def written(value: Any) -> str:
-    """A value as a label shows it."""
-    if isinstance(label := getattr(value, "label", None), str):
-        return label
+def written(value: Any, *, for_seed: bool = False) -> str:
+    """A value as a label shows it. `for_seed` writes the methods in it by their seed names."""
+    for attribute in ("seed_name", "label") if for_seed else ("label",):
+        name = getattr(value, attribute, None)
+        if isinstance(name, str):
+            return name
     if isinstance(value, np.generic):
         value = value.item()
     if value is None or isinstance(value, bool):
@@ -99,9 +130,10 @@ def written(value: Any) -> str:
     if isinstance(value, float):
         return repr(value + 0.0).removesuffix(".0")
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{key}={written(value[key])}" for key in sorted(value, key=str)) + "}"
+        pairs = [f"{key}={written(value[key], for_seed=for_seed)}" for key in sorted(value, key=str)]
+        return "{" + ", ".join(pairs) + "}"
     if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(written, value)) + "]"
+        return "[" + ", ".join(written(item, for_seed=for_seed) for item in value) + "]"
     if isinstance(value, type):
         return f"{value.__module__}.{value.__qualname__}"
     # An object's address would make labels, and so random draws, differ between runs.

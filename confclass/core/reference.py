@@ -9,8 +9,8 @@ import numpy as np
 
 from confclass.core.arrays import BLOCK_CELLS, Floats, Integers, Labels, Mask, Profile, read_only, spans
 from confclass.core.neighbours import Neighbours, Points
+from confclass.core.outputs import Outputs
 from confclass.core.seeds import Seed
-from confclass.core.team import Outputs
 from confclass.core.training import Training
 from confclass.datasets.preparation import Rows
 
@@ -86,7 +86,7 @@ class Reference:
         """The reference rows in blocks, as if they were new, and their true classes."""
         outputs = self.judge_out_of_fold() if out_of_fold else self.outputs
         for block in self.known.blocks:
-            yield Query(block, outputs.take(block.span), self), self.labels[block.span]
+            yield Query(block, outputs.normalised().take(block.span), self), self.labels[block.span]
 
 
 @dataclass(eq=False)

@@ -1,26 +1,24 @@
-"""A fitted team, and its output on rows."""
+"""A fitted team."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from confclass.core.arrays import (
-    TIE,
-    Floats,
-    Integers,
-    Labels,
-    Mask,
-    Profile,
-    Scores,
-    harden,
-    read_only,
-    softmax,
-)
+from confclass.core.arrays import Floats, Integers, Mask, Scores, softmax
+from confclass.core.outputs import NO_PICK, Outputs
+from confclass.core.training import Training
 from confclass.datasets.preparation import Rows
+
+
+class Answers(NamedTuple):
+    """All that some members say of some rows. The fields are those of `Outputs`."""
+
+    scores: Scores
+    picks: Integers | None = None
+    absent: Mask | None = None
 
 
 class Members(ABC):
@@ -31,8 +29,19 @@ class Members(ABC):
     @abstractmethod
     def scores(self, rows: Rows) -> Scores: ...
 
+    def answers(self, rows: Rows) -> Answers:
+        """The scores. Members that have a `predict` of their own, or rows without output, add those."""
+        return Answers(self.scores(rows))
+
+    def left_out(self, training: Training) -> Scores | None:
+        """Scores on the training rows, each as if it had not been seen; None if that needs another fit."""
+        return None
+
     def supports(self, rows: Rows) -> Scores:
-        return softmax(self.scores(rows), axis=0) if self.logarithmic else self.scores(rows)
+        return self.as_supports(self.scores(rows))
+
+    def as_supports(self, scores: Scores) -> Scores:
+        return softmax(scores, axis=0) if self.logarithmic else scores
 
 
 @dataclass(eq=False)
@@ -42,7 +51,31 @@ class Joined(Members):
     parts: Sequence[Members]
 
     def scores(self, rows: Rows) -> Scores:
-        return np.concatenate([part.supports(rows) for part in self.parts], axis=2)
+        return self.answers(rows).scores
+
+    def answers(self, rows: Rows) -> Answers:
+        said = [part.answers(rows) for part in self.parts]
+        supports = [part.as_supports(each.scores) for part, each in zip(self.parts, said, strict=True)]
+        return side_by_side(
+            [each._replace(scores=shares) for each, shares in zip(said, supports, strict=True)]
+        )
+
+
+def side_by_side(said: Sequence[Answers]) -> Answers:
+    """The answers of several groups of members to the same rows, as those of one team."""
+
+    def joined(arrays: list[np.ndarray | None], filler: int | bool) -> np.ndarray | None:
+        if all(array is None for array in arrays):
+            return None
+        shapes = [each.scores.shape[1:] for each in said]
+        pairs = zip(arrays, shapes, strict=True)
+        return np.hstack([np.full(shape, filler) if array is None else array for array, shape in pairs])
+
+    return Answers(
+        np.concatenate([each.scores for each in said], axis=2),
+        joined([each.picks for each in said], NO_PICK),
+        joined([each.absent for each in said], False),
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,58 +100,6 @@ class Team:
             np.concatenate(sides) if sides else None,
         )
 
-    def outputs(self, rows: Rows, precedence: Integers) -> "Outputs":
-        return Outputs(self.members.scores(rows), self.members.logarithmic, precedence, self.sides)
-
-
-@dataclass(eq=False)
-class Outputs:
-    """A team's output on some rows. Each view of it is computed when first read, and only once."""
-
-    scores: Scores
-    logarithmic: bool
-    precedence: Integers
-    sides: Mask | None
-
-    def __post_init__(self) -> None:
-        for array in (self.scores, self.precedence, self.sides):
-            if array is not None:
-                read_only(array)
-
-    @cached_property
-    def profile(self) -> Profile:
-        supports = softmax(self.scores, axis=0) if self.logarithmic else self.scores
-        return read_only(np.moveaxis(supports, 0, 2))
-
-    @cached_property
-    def picks(self) -> Integers:
-        """(rows, members): the class that each member picks. It needs no normalised supports."""
-        # Two supports of about a half are TIE apart when their logarithms are twice that.
-        return read_only(harden(self.scores, self.precedence, 2 * TIE if self.logarithmic else TIE))
-
-    @cached_property
-    def votes(self) -> Profile:
-        """The hardened profile: 1 for the class that a member picks, or for each class on that side."""
-        votes = np.stack([self.backs(np.array([label])) for label in range(len(self.scores))]).astype(float)
-        return read_only(np.moveaxis(votes, 0, 2))
-
-    def backs(self, labels: Labels) -> Mask:
-        """(rows, members): who votes for each row's given class. With the true classes, who is right."""
-        if self.sides is None:
-            return self.picks == labels[:, None].astype(self.picks.dtype)
-        return self.sides[np.arange(len(self.sides)), self.picks] == self.sides.T[labels]
-
-    def support_for(self, labels: Integers) -> Floats:
-        """(rows, members): support for the given classes, which are (rows, 1) or (rows, members)."""
-        return np.take_along_axis(self.profile, labels[:, :, None], axis=2)[:, :, 0]
-
-    def lead_of(self, labels: Integers) -> Floats:
-        """As `support_for`, less the largest support for a class that competes with it; at least 0."""
-        if self.sides is None:
-            rivals = labels[None] != np.arange(len(self.scores))[:, None, None]
-        else:
-            rivals = self.sides[np.arange(len(self.sides)), labels] != self.sides.T[:, None, :]
-        return (self.support_for(labels) - (self.profile * np.moveaxis(rivals, 0, 2)).max(axis=2)).clip(0)
-
-    def take(self, rows: slice) -> "Outputs":
-        return Outputs(np.moveaxis(self.profile, 2, 0)[:, rows], False, self.precedence, self.sides)
+    def outputs(self, rows: Rows, precedence: Integers) -> Outputs:
+        said = self.members.answers(rows)
+        return Outputs(said.scores, self.members.logarithmic, precedence, self.sides, said.picks, said.absent)

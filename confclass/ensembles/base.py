@@ -32,9 +32,10 @@ class Ensemble(Method, abstract=True):
         """The team. With `held_back` it is the same team, but for never having seen those rows."""
         teams, times = [], Counter[str]()
         for part in classifier.parts():
-            times[label := part.label] += 1  # a classifier listed twice gets two streams
-            own = seed.of(label).of(times[label])
-            teams.append(self.grow(part, training, held_back, seed.of(self.label).rng(), own))
+            name = part.seed_name
+            times[name] += 1  # a classifier listed twice gets two streams
+            own = seed.of(name).of(times[name])
+            teams.append(self.grow(part, training, held_back, seed.of(self.seed_name).rng(), own))
         return Team.join(teams)
 
     def grow(

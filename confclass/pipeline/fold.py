@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from confclass.confidence import Measure
+from confclass.core.outputs import Outputs
 from confclass.core.reference import Known, Reference
 from confclass.core.seeds import Seed
-from confclass.core.team import Outputs
 from confclass.core.training import Training
 from confclass.errors import InputError
 from confclass.pipeline.setting import ReferenceKind, Setting, TeamKey

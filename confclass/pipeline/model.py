@@ -14,9 +14,9 @@ from confclass.combiners import Combiner, FilteredMean, Mean, Oracle
 from confclass.confidence import Measure
 from confclass.confidence.base import confidence_of
 from confclass.core.arrays import Confidences, Floats, Integers, Labels, Mask, harden, normalise, spans
+from confclass.core.outputs import Outputs
 from confclass.core.reference import Block, Query, Reference
 from confclass.core.seeds import Seed
-from confclass.core.team import Outputs
 from confclass.core.training import Training
 from confclass.datasets.preparation import Preparation, Scale
 from confclass.datasets.table import Table

@@ -23,7 +23,7 @@ def test_one_declaration_gives_the_summary_the_label_the_config_and_the_paramete
     assert method.summary().endswith(".")
     assert method.label.partition("(")[0] == name
     assert set(method.spec()) == {"method", *method.defaults()}
-    assert {key.rstrip("_") for key in method.get_params(deep=False)} == set(method.defaults())
+    assert {key.rstrip("_") for key in method.get_params(deep=False)} == {"alias", *method.defaults()}
     copies = [json.loads(json.dumps(method.spec())), clone(method), pickle.loads(pickle.dumps(method))]
     assert [slot.build(copy).label for copy in copies] == [method.label] * 3
 

@@ -51,8 +51,7 @@ def test_result_folders_of_format_1_open_whole(tmp_path):
     compared = pd.read_csv(tmp_path / "comparisons.csv")
     assert {"dynamic_best", "filtered_mean(threshold=0.75)"} <= set(compared["combiner"])
     for summary in STORED.glob("*/summary.csv"):
-        for error in pd.read_csv(summary)["error_mean"]:
-            assert f"{error:.2f}" in printed.stdout
+        assert set(pd.read_csv(summary)["error_mean"].round(2)) <= set(compared["mean"].round(2))
 
 
 def test_the_config_in_a_stored_folder_runs_again(tmp_path):

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from confclass.combiners import Combiner
 from confclass.confidence import Measure
+from confclass.core.outputs import Outputs
 from confclass.core.reference import Block, Known, Query, Reference
-from confclass.core.team import Outputs
 from tests.twins import neighbours
 from tests.twins.measures import Neighbour, Opinion, precedence_of
 from tests.twins.problems import Problem, problems
