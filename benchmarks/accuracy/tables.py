@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.accuracy import suite
-from confclass.experiment.metrics import log_loss
+from confclass.metrics.standard import log_loss
 from confclass.report.figures.ranks import rank_figure
 from confclass.report.rendering.drawing import figure_bytes
 from confclass.report.statistics.ranks import rank_tests

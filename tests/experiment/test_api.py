@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 from confclass import load_dataset, run
 from confclass.errors import InputError
-from confclass.experiment import metrics
+from confclass.metrics import standard as metrics
 from confclass.results.tables import KEY, read_table
 
 pytestmark = pytest.mark.usefixtures("here")

@@ -9,8 +9,8 @@ from threadpoolctl import ThreadpoolController
 
 from confclass.core.seeds import Seed
 from confclass.errors import InputError
-from confclass.experiment.metrics import SUPPORT_DECIMALS, balanced_error, class_weights, log_loss, six_digits
 from confclass.experiment.planning.tasks import FoldInputs
+from confclass.metrics.standard import SUPPORT_DECIMALS, balanced_error, class_weights, log_loss, six_digits
 from confclass.pipeline.diversity import diversity
 from confclass.pipeline.model import SettingError
 

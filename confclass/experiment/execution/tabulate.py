@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from confclass.experiment.execution.fold import FoldResult
-from confclass.experiment.metrics import LOSS_DECIMALS, six_digits
 from confclass.experiment.planning.experiment import Experiment, PlannedDataset
 from confclass.experiment.planning.grid import Key
 from confclass.experiment.planning.tasks import Task
+from confclass.metrics.standard import LOSS_DECIMALS, six_digits
 from confclass.results.tables import KEY
 
 _DECIMALS = 10  # so that equal errors have a deviation of 0, not of 1e-15

@@ -1,4 +1,4 @@
-"""Scores of one fold, for all settings at once. Arrays are (settings, test rows)."""
+"""The scores that every run writes, for all settings of a fold at once. Arrays are (settings, test rows)."""
 
 import numpy as np
 

@@ -1,0 +1,143 @@
+"""What a decision is, and what it gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from confclass.core.arrays import Labels, Mask, Support, harden
+from confclass.core.method import Method
+from confclass.metrics import Goal
+
+Percent = Annotated[float, Field(gt=0, le=100)]
+
+# Every column that `Decided.scores` can give, in the order of `folds.csv`.
+SCORES = ("answered", "answered_error", "set_coverage", "set_size")
+
+
+@dataclass(frozen=True, eq=False)
+class Decided:
+    """What a decision makes of some rows.
+
+    Parameters
+    ----------
+    predicted : (rows,), each row's class as its position in the sorted classes. All metrics read it.
+    answered : (rows,), False where the decision gives no answer. None if it always answers.
+    sets : (rows, classes), True for the classes in each row's set. None if it gives no sets.
+    """
+
+    predicted: Labels
+    answered: Mask | None = None
+    sets: Mask | None = None
+
+    @classmethod
+    def joined(cls, blocks: Sequence["Decided"]) -> "Decided":
+        """Consecutive blocks of rows as one."""
+
+        def join(arrays: list[Any]) -> Any:
+            return None if arrays[0] is None else np.concatenate(arrays)
+
+        return cls(
+            join([block.predicted for block in blocks]),
+            join([block.answered for block in blocks]),
+            join([block.sets for block in blocks]),
+        )
+
+    def scores(self, truth: Labels) -> dict[str, float]:
+        """What it adds to `folds.csv`: percentages, and the mean size of a set."""
+        scores = {}
+        if self.answered is not None:
+            wrong = (self.predicted != truth)[self.answered]
+            scores["answered"] = 100 * len(wrong) / len(truth)
+            scores["answered_error"] = 100 * int(wrong.sum()) / len(wrong) if len(wrong) else np.nan
+        if self.sets is not None:
+            scores["set_coverage"] = 100 * int(self.sets[np.arange(len(truth)), truth].sum()) / len(truth)
+            scores["set_size"] = int(self.sets.sum()) / len(truth)
+        return scores
+
+    def columns(self, classes: Sequence[Any]) -> dict[str, np.ndarray]:
+        """What it adds to the table of `predict`."""
+        columns = {}
+        if self.answered is not None:
+            columns["answered"] = self.answered
+        if self.sets is not None:
+            names = np.array([str(name) for name in classes], dtype=object)
+            distinct, which = np.unique(self.sets, axis=0, return_inverse=True)
+            columns["set"] = np.array(["|".join(names[held]) for held in distinct], dtype=object)[
+                which.ravel()
+            ]
+        return columns
+
+    def mask(self, classes: int) -> Mask:
+        """(rows, classes): each row's set, or else its one class. A row without an answer is empty."""
+        sets = self.predicted[:, None] == np.arange(classes) if self.sets is None else self.sets
+        return sets if self.answered is None else sets & self.answered[:, None]
+
+
+class Decision(Method, abstract=True):
+    """The last step of a setting. A subclass writes `decide`, and `fit` if it learns.
+
+    Example
+    -------
+    >>> class Margin(Decision):
+    ...     '''No answer where the two best classes are close.'''
+    ...
+    ...     trained = False
+    ...     gap: float = 0.2
+    ...
+    ...     def decide(self, support, top):
+    ...         second, first = np.sort(support, axis=1)[:, -2:].T
+    ...         return Decided(top, answered=first - second >= self.gap)
+    """
+
+    slot: ClassVar[str] = "decision"
+    trained: ClassVar[bool] = True  # if not, `fit` gets no rows, and no inner folds are run for it
+
+    def check(self, goal: Goal) -> None:
+        """Raise a `SpecError` if it cannot work on these classes."""
+
+    def fit(self, support: Support, labels: Labels, goal: Goal) -> None:
+        """Learn from cross-fitted supports, into attributes that end in `_`. Each fold fits a copy."""
+
+    def decide(self, support: Support, top: Labels) -> Decided:
+        """`top` is each row's class with most support, with ties settled."""
+        raise NotImplementedError("a decision needs the method decide(self, support, top)")
+
+    @property
+    def warnings_(self) -> tuple[str, ...]:
+        """The demands that `fit` could not meet."""
+        return vars(self).get("_warnings", ())
+
+    def warn(self, message: str) -> None:
+        """Say that a demand can't be met. Equal messages of several folds are shown once."""
+        self._warnings = (*self.warnings_, f"{self.label}: {message}")
+
+
+def decided_by(decision: Decision, support: Support, top: Labels) -> Decided:
+    """`decision.decide`, with its result checked, since a user may have written it."""
+    decided = decision.decide(support, top)
+    rows, classes = support.shape
+    if not (
+        isinstance(decided, Decided)
+        and _is_array(decided.predicted, (rows,), np.integer)
+        and ((decided.predicted >= 0) & (decided.predicted < classes)).all()
+        and (decided.answered is None or _is_array(decided.answered, (rows,), np.bool_))
+        and (decided.sets is None or _is_array(decided.sets, (rows, classes), np.bool_))
+    ):
+        raise ValueError(
+            "a decision must return Decided(predicted, answered, sets): an array of class positions (rows,), "
+            "and boolean arrays (rows,) and (rows, classes) or None"
+        )
+    return decided
+
+
+def top_classes(support: Support, labels: Labels) -> Labels:
+    """The class with most support on each training row. As everywhere, a tie goes to the commoner class."""
+    precedence = np.argsort(-np.bincount(labels, minlength=support.shape[1]), kind="stable")
+    return harden(support.T, precedence)
+
+
+def _is_array(value: Any, shape: tuple[int, ...], kind: type) -> bool:
+    return isinstance(value, np.ndarray) and value.shape == shape and np.issubdtype(value.dtype, kind)

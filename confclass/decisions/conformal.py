@@ -1,0 +1,69 @@
+"""Sets of classes that hold the true one as often as asked."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from confclass.core.arrays import TIE, Floats, Labels, Support
+from confclass.decisions.base import Decided, Decision, top_classes
+from confclass.decisions.ladder import reaches
+from confclass.errors import SpecError
+from confclass.metrics import Goal
+
+
+class Conformal(Decision):
+    """A set of classes that holds the true one in a given share of rows.
+
+    A set has the top class, and every class whose support reaches a threshold. Of n training rows, the
+    threshold leaves fewer than (n + 1)(1 − coverage) without their true class, by cross-fitted supports.
+    The promise is an average over rows that are like the training rows, and says nothing of any one row.
+
+    Parameters
+    ----------
+    coverage : in percent.
+    by_class : one threshold per class, so that the promise holds for a rare class too.
+
+    After `fit`, `thresholds_` has each class's threshold.
+
+    Example
+    -------
+    >>> ConfidenceEnsemble(decision=Conformal(coverage=95)).fit(X, y).predict_set(new)
+
+    Sadinle, Lei and Wasserman (2019), Least ambiguous set-valued classifiers with bounded error levels;
+    Vovk (2015), Cross-conformal predictors.
+    """
+
+    coverage: Annotated[float, Field(gt=0, lt=100)] = 90
+    by_class: bool = False
+
+    def validate(self) -> None:
+        if self.coverage < 1:
+            message = f"'coverage' of conformal is in percent. Write {100 * self.coverage:g}."
+            raise SpecError(message, ("coverage",))
+
+    def fit(self, support: Support, labels: Labels, goal: Goal) -> None:
+        # The top class is in the set at any threshold. Counting on that keeps the sets as small as may be.
+        is_top = top_classes(support, labels) == labels
+        covered_up_to = np.where(is_top, np.inf, support[np.arange(len(labels)), labels])
+        needed = math.ceil(self.coverage / (100 - self.coverage) - TIE)
+        if self.by_class:
+            by_class = [covered_up_to[labels == label] for label in range(len(goal.classes))]
+            self.thresholds_ = np.array([self._threshold(rows) for rows in by_class])
+            for name, rows in zip(goal.classes, by_class, strict=True):
+                if len(rows) < needed:
+                    self.warn(f"class '{name}' has fewer than {needed} training rows, so it is in every set.")
+        else:
+            self.thresholds_ = np.full(len(goal.classes), self._threshold(covered_up_to))
+            if len(labels) < needed:
+                self.warn(f"there are fewer than {needed} training rows, so every set holds every class.")
+
+    def decide(self, support: Support, top: Labels) -> Decided:
+        sets = reaches(support, self.thresholds_)
+        sets[np.arange(len(top)), top] = True
+        return Decided(top, sets=sets)
+
+    def _threshold(self, covered_up_to: Floats) -> float:
+        rank = math.floor((len(covered_up_to) + 1) * (100 - self.coverage) / 100 + TIE)
+        return float(np.sort(covered_up_to)[rank - 1]) if rank else 0.0

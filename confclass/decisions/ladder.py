@@ -1,0 +1,34 @@
+"""Every place at which rows can be cut by a score, and what lies above each."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from confclass.core.arrays import TIE, Floats, Mask
+from confclass.metrics.built_in import flagged_from_the_top
+
+
+@dataclass(frozen=True, eq=False)
+class Ladder:
+    """One rung per distinct score, from the highest down. A rung takes the rows that reach its threshold."""
+
+    thresholds: Floats  # halfway to the next score, so that new rows fall on the nearer side; the last is 0
+    hits: Floats
+    misses: Floats
+
+    @classmethod
+    def of(cls, scores: Floats, is_hit: Mask) -> Self:
+        falling, hits, misses = flagged_from_the_top(scores, is_hit)
+        thresholds = np.append((falling[:-1] + falling[1:]) / 2, 0)
+        # No cut may part scores that differ only by rounding.
+        apart = np.append(falling[:-1] - falling[1:] > 4 * TIE, True)
+        return cls(thresholds[apart], hits[apart], misses[apart])
+
+    @property
+    def taken(self) -> Floats:
+        return self.hits + self.misses
+
+
+def reaches(scores: Floats, threshold: float | Floats) -> Mask:
+    return scores + TIE >= threshold

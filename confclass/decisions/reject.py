@@ -1,0 +1,73 @@
+"""No answer where the team is unsure."""
+
+import numpy as np
+
+from confclass.core.arrays import TIE, Labels, Support
+from confclass.decisions.base import Decided, Decision, Percent, top_classes
+from confclass.decisions.ladder import Ladder, reaches
+from confclass.errors import SpecError
+from confclass.metrics import Goal
+
+_SHARE_SLACK = 5  # percentage points by which equal supports may push the share up without a warning
+
+
+class Reject(Decision):
+    """No answer where the top support is low.
+
+    The threshold is chosen on cross-fitted supports. The predicted class stays the top class on every row.
+
+    Parameters
+    ----------
+    max_error : in percent. Answer as many rows as keep (mistakes + 1) / (answers + 1) within it. The added
+        mistake keeps a lucky run of a few rows from passing. If no threshold does, no row is answered.
+    share : in percent. Answer this share of the rows, the surest first. Give one of the two.
+
+    After `fit`, `threshold_` is the least top support that is answered.
+
+    Example
+    -------
+    >>> ConfidenceEnsemble(decision=Reject(max_error=5)).fit(X, y).predict_set(new)
+
+    Chow (1970), On optimum recognition error and reject tradeoff.
+    """
+
+    max_error: Percent | None = None
+    share: Percent | None = None
+
+    def validate(self) -> None:
+        if (self.max_error is None) == (self.share is None):
+            raise SpecError(
+                "reject needs either 'max_error' or 'share', in percent: "
+                "write {method: reject, max_error: 5} or {method: reject, share: 80}."
+            )
+
+    def fit(self, support: Support, labels: Labels, goal: Goal) -> None:
+        ladder = Ladder.of(support.max(axis=1), top_classes(support, labels) == labels)
+        if self.share is None:
+            self.threshold_ = self._for_error(ladder)
+        else:
+            self.threshold_ = self._for_share(ladder, self.share)
+
+    def decide(self, support: Support, top: Labels) -> Decided:
+        return Decided(top, answered=reaches(support.max(axis=1), self.threshold_))
+
+    def _for_error(self, ladder: Ladder) -> float:
+        cautious_error = 100 * (ladder.misses + 1) / (ladder.taken + 1)
+        allowed = ladder.thresholds[cautious_error - TIE <= self.max_error]
+        if len(allowed) == 0:
+            self.warn(
+                "even the surest training rows do not show so low an error, so no row is answered. "
+                "Raise 'max_error', which is in percent, or give more rows."
+            )
+            return np.inf
+        return float(allowed[-1])
+
+    def _for_share(self, ladder: Ladder, share: float) -> float:
+        shares = 100 * ladder.taken / ladder.taken[-1]
+        rung = int(np.argmax(shares + TIE >= share))
+        if shares[rung] > share + _SHARE_SLACK + 100 / ladder.taken[-1]:
+            self.warn(
+                "many training rows have the same top support, so more than this share is answered. "
+                "A combiner that averages supports gives finer steps than a vote."
+            )
+        return float(ladder.thresholds[rung])

@@ -1,0 +1,142 @@
+"""What counts as a good answer on one data set: its metrics, its positive class and its costs."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+
+from confclass.core.arrays import Floats, Labels, Support, read_only
+from confclass.errors import SpecError, suggest
+from confclass.metrics.built_in import BUILT_IN
+from confclass.metrics.lookup import find_metrics
+from confclass.metrics.metric import Answers, Metric
+from confclass.metrics.outside import tried_out
+
+_COSTS_FORM = "Write {ACTUAL: {PREDICTED: COST}}, such as {late: {repaid: 5}}."
+
+
+@dataclass(frozen=True, eq=False)
+class Goal:
+    """The metrics, the positive class and the costs, checked against a data set's classes.
+
+    Parameters
+    ----------
+    classes : the user's own labels, sorted. Everything else gives a class by its position here.
+    metrics : the first is the lead metric.
+    positive : the positive class, or None with more than two classes.
+    costs : (actual, predicted).
+
+    Example
+    -------
+    >>> goal = Goal.of(["late", "repaid"], np.array([0, 1, 1]), "cost", costs={"late": {"repaid": 6}})
+    >>> goal.scores(np.array([0, 1, 1]), np.array([1, 1, 1]), np.full((3, 2), 0.5))
+    {'cost': 2.0}
+    """
+
+    classes: tuple[Any, ...]
+    metrics: tuple[Metric, ...]
+    positive: int | None
+    costs: Floats
+
+    @classmethod
+    def of(
+        cls,
+        classes: Sequence[Any],
+        labels: Labels,
+        metrics: Any = None,
+        positive: Any = None,
+        costs: Any = None,
+    ) -> Self:
+        """From values as a config has them. A `SpecError`'s path starts with the argument's name."""
+        names = tuple(name.item() if isinstance(name, np.generic) else name for name in classes)
+        goal = cls(names, (), _positive(names, labels, positive), read_only(_cost_matrix(names, costs)))
+        try:
+            return replace(goal, metrics=tuple(map(goal._checked, find_metrics(metrics))))
+        except SpecError as error:
+            error.path = ("metrics", *error.path)
+            raise
+
+    @property
+    def lead(self) -> Metric:
+        return self.metrics[0]
+
+    def led_by(self, metric: Metric) -> Self:
+        return replace(self, metrics=(metric,))
+
+    def scores(
+        self, truth: Labels, predicted: Labels, support: Support, class_weights: Floats | None = None
+    ) -> dict[str, float]:
+        """Every metric by name; NaN where one is undefined. Only `balanced_error` reads `class_weights`."""
+        answers = self._answers(truth, predicted, support, class_weights)
+        return {metric.name: float(metric.compute(answers)) for metric in self.metrics}
+
+    def loss(self, truth: Labels, predicted: Labels, support: Support) -> float:
+        """The lead metric, turned so that lower is better; infinite where it is undefined."""
+        return float(self.lead.as_loss(self.lead.compute(self._answers(truth, predicted, support))))
+
+    def _answers(
+        self, truth: Labels, predicted: Labels, support: Support, class_weights: Floats | None = None
+    ) -> Answers:
+        return Answers(truth, predicted, support, self.classes, self.positive, self.costs, class_weights)
+
+    def _checked(self, metric: Metric) -> Metric:
+        if metric.compute in (known.compute for known in BUILT_IN.values()):
+            return metric
+        truth = np.tile(np.arange(len(self.classes)), 4)
+        return tried_out(metric, self._answers(truth, truth, np.eye(len(self.classes))[truth]))
+
+
+def _position(name: Any, classes: Sequence[Any], path: tuple[str, ...]) -> int:
+    """YAML reads 1 and true as values, where a file's classes may be the text '1' and 'True'."""
+    for position, known in enumerate(classes):
+        if known == name:
+            return position
+    for position, known in enumerate(classes):
+        is_truth = isinstance(name, bool) or isinstance(known, bool)
+        if str(known) == str(name) or (is_truth and str(known).lower() == str(name).lower()):
+            return position
+    raise SpecError(
+        f"'{path[0]}' names the class '{name}', but there is none. {suggest(name, classes)}", path
+    )
+
+
+def _positive(classes: Sequence[Any], labels: Labels, name: Any) -> int | None:
+    if name is None:
+        sizes = np.bincount(labels, minlength=len(classes))
+        return int(sizes[1] <= sizes[0]) if len(classes) == 2 else None
+    position = _position(name, classes, ("positive",))
+    if len(classes) != 2:
+        raise SpecError(
+            f"'positive' is for two classes, and there are {len(classes)}. Leave it out: "
+            "metrics then average over all classes.",
+            ("positive",),
+        )
+    return position
+
+
+def _cost_matrix(classes: Sequence[Any], costs: Any) -> Floats:
+    matrix = 1 - np.eye(len(classes))
+    if costs is None:
+        return matrix
+    if not isinstance(costs, Mapping):
+        raise SpecError(f"'costs' is not a mapping. {_COSTS_FORM}", ("costs",))
+    for actual, by_predicted in costs.items():
+        row = _position(actual, classes, ("costs", actual))
+        if not isinstance(by_predicted, Mapping):
+            raise SpecError(
+                f"The costs of '{actual}' name no predicted class. {_COSTS_FORM}", ("costs", actual)
+            )
+        for predicted, amount in by_predicted.items():
+            path = ("costs", actual, predicted)
+            column = _position(predicted, classes, path)
+            if isinstance(amount, bool) or not isinstance(amount, Real) or not 0 <= float(amount) < math.inf:
+                raise SpecError(
+                    f"The cost of taking '{actual}' for '{predicted}' is {amount!r}, but must be a finite "
+                    "number of at least 0. Write a gain as the cost of missing it.",
+                    path,
+                )
+            matrix[row, column] = amount
+    return matrix

@@ -1,0 +1,78 @@
+"""What a metric is, and what it is computed from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from confclass.core.arrays import Floats, Labels, Support
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """One setting's answers on rows of known class. All metrics of a fold share one."""
+
+    truth: Labels
+    predicted: Labels
+    support: Support
+    classes: Sequence[Any]  # the user's own labels
+    positive: int | None  # None with more than two classes
+    costs: Floats  # (actual, predicted)
+    class_weights: Floats | None = None  # see `standard.class_weights`; without them, classes count alike
+
+    @cached_property
+    def counts(self) -> Floats:
+        """The confusion matrix, (actual, predicted)."""
+        size = len(self.classes)
+        cells = self.truth.astype(np.intp) * size + self.predicted
+        return np.bincount(cells, minlength=size * size).reshape(size, size).astype(float)
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A score, with its direction and the way it is shown.
+
+    Parameters
+    ----------
+    name : its column in `folds.csv`.
+    noun : its name in a sentence.
+    compute : gives the score, or NaN where it is undefined.
+    higher_is_better : its direction.
+    unit : "%" or "".
+    reads_supports : whether it scores the supports, so that no decision changes it.
+    """
+
+    name: str
+    noun: str
+    compute: Callable[[Answers], float] = field(repr=False, compare=False)
+    higher_is_better: bool
+    unit: str = ""
+    reads_supports: bool = False
+
+    @property
+    def decimals(self) -> int:
+        return 2 if self.unit else 3
+
+    @property
+    def best(self) -> str:
+        """The word for its best value."""
+        return "highest" if self.higher_is_better else "lowest"
+
+    def show(self, score: float) -> str:
+        return f"{score:.{self.decimals}f}{self.unit}"
+
+    def as_loss(self, scores: Any) -> Any:
+        """A score or an array of them, turned so that lower is better. An undefined one is the worst."""
+        turned = np.negative(scores) if self.higher_is_better else scores
+        return np.where(np.isnan(turned), np.inf, turned)[()]
+
+    def record(self) -> dict[str, Any]:
+        """What a reader of results needs to know of it, without the code that computes it."""
+        return {
+            "name": self.name,
+            "noun": self.noun,
+            "higher_is_better": self.higher_is_better,
+            "unit": self.unit,
+        }
