@@ -2,14 +2,20 @@
 
 import csv
 import re
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 FORMAT = 1
 KEY = ["dataset", "ensemble", "classifier", "confidence", "combiner", "reference"]
-TEXT_COLUMNS = [*KEY, "actual", "predicted", "run", "baseline", "source", "note"]
+TEXT_COLUMNS = [
+    *KEY,
+    *("decision", "actual", "predicted", "set", "top_member", "column", "parameter", "value", "message"),
+    *("run", "baseline", "source", "note"),
+]
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
@@ -47,14 +53,25 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 
 def read_table(path: Path) -> pd.DataFrame:
     """A table as it was written. An empty cell is "" in a text column and NaN in any other."""
+    return _unguarded(pd.read_csv(path, **_typing(path)))
+
+
+def read_parts(path: Path, rows: int) -> Iterator[pd.DataFrame]:
+    """As `read_table`, so many rows at a time."""
+    with pd.read_csv(path, chunksize=rows, **_typing(path)) as parts:
+        yield from map(_unguarded, parts)
+
+
+def _typing(path: Path) -> dict[str, Any]:
     columns = pd.read_csv(path, nrows=0).columns
-    text = [name for name in columns if name in TEXT_COLUMNS]
-    table = pd.read_csv(
-        path,
-        dtype=dict.fromkeys(text, str),
-        keep_default_na=False,
-        na_values={name: [""] for name in columns if name not in text},
-    )
-    for name in text:
+    return {
+        "dtype": {name: str for name in columns if name in TEXT_COLUMNS},
+        "keep_default_na": False,
+        "na_values": {name: [""] for name in columns if name not in TEXT_COLUMNS},
+    }
+
+
+def _unguarded(table: pd.DataFrame) -> pd.DataFrame:
+    for name in table.columns.intersection(TEXT_COLUMNS):
         table[name] = table[name].map({cell: unguard(cell) for cell in table[name].dropna().unique()})
     return table
