@@ -49,7 +49,7 @@ class DataRecord(BaseModel):
 class Manifest(BaseModel):
     """What a reader needs of run.json."""
 
-    format: Literal[1]
+    format: Literal[1, 2]
     command: str
     thresholds: list[float] | None = None
     config: dict[str, Any]

@@ -9,16 +9,22 @@ from typing import Any
 
 import pandas as pd
 
-FORMAT = 1
+from confclass.files import write_whole
+
+FORMAT = 2  # the newest. A folder says the oldest whose readers understand it.
 KEY = ["dataset", "ensemble", "classifier", "confidence", "combiner", "reference"]
 TEXT_COLUMNS = [
-    *KEY,
-    *("decision", "actual", "predicted", "set", "top_member", "column", "parameter", "value", "message"),
-    *("run", "baseline", "source", "note"),
+    *(*KEY, "decision", "actual", "predicted", "set", "top_member", "column", "parameter", "value"),
+    *("message", "run", "baseline", "source", "note"),
 ]
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
+
+
+def key_of(table: pd.DataFrame) -> list[str]:
+    """The columns that name a setting. `decision` is one where the config names it."""
+    return [*KEY, "decision"] if "decision" in table else list(KEY)
 
 
 def _needs_guard(text: str) -> bool:
@@ -48,7 +54,7 @@ def to_csv(table: pd.DataFrame) -> str:
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
-    path.write_text(to_csv(table), encoding="utf-8", newline="")
+    write_whole(path, to_csv(table).encode())
 
 
 def read_table(path: Path) -> pd.DataFrame:

@@ -3,18 +3,28 @@
 import errno
 import json
 import os
+import re
 import shutil
-import uuid
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from confclass.errors import InputError
+from confclass.files import clear_abandoned_drafts, draft_in, write_to_disk
 from confclass.results.tables import KEY
 
-_IDENTITY = ["format", "command", "thresholds", "config", "datasets", "modules", "versions"]
+# JSON has no word for infinity, but a number too large for a float reads as one everywhere.
+_NOT_FINITE = {"Infinity": "1e999", "NaN": '".nan"'}
 _TAKEN = (errno.ENOTEMPTY, errno.EEXIST)  # why renaming onto another folder fails
+
+
+def manifest_bytes(manifest: Mapping[str, Any]) -> bytes:
+    """run.json, as strict JSON."""
+    text = json.dumps(manifest, indent=2, ensure_ascii=False)
+    # Strings are matched too, and kept, so that nothing inside one is replaced.
+    text = re.sub(r'"(?:\\.|[^"\\])*"|Infinity|NaN', lambda found: _NOT_FINITE.get(found[0], found[0]), text)
+    return f"{text}\n".encode()
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -61,17 +71,15 @@ def _replaceable(target: Path) -> bool:
 
 def write_folder(files: Mapping[str, bytes], target: Path) -> list[Path]:
     """Makes `target` hold these files. Returns where any earlier content has gone."""
+    clear_abandoned_drafts(target.parent)
     with suppress(OSError):
         if all((target / name).read_bytes() == content for name, content in files.items()):
             return []  # so a report or notes beside the same results stay where they are
-    draft = target.with_name(f".draft-{uuid.uuid4().hex}")
+    draft = draft_in(target.parent)
     try:
         draft.mkdir(parents=True)
         for name, content in files.items():
-            with (draft / name).open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
+            write_to_disk(draft / name, content)
         earlier = _swap(draft, target)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
@@ -115,7 +123,7 @@ def _set_aside(target: Path) -> Path:
 def _adds_nothing(folder: Path, files: Mapping[str, bytes]) -> bool:
     """Whether all that the folder holds is among the new files, byte for byte."""
     old, new = read_manifest(folder), json.loads(files["run.json"])
-    same_run = all(old.get(key) == new.get(key) for key in _IDENTITY)
+    same_run = all(old.get(key) == new[key] for key in new.keys() - {"name", "tables"})
     return all(
         same_run if path.name == "run.json" else path.is_file() and path.read_bytes() == files.get(path.name)
         for path in folder.iterdir()

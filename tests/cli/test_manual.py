@@ -9,7 +9,8 @@ import pytest
 
 from confclass import limits
 from confclass.cli.main import main
-from confclass.experiment.config.checked import KEYS, CrossValidation
+from confclass.experiment.config.checked import KEYS
+from confclass.experiment.config.cross_validation import CrossValidation
 from confclass.resources import CONFIGS
 from confclass.results.tables import read_table
 from tests.cli.commands import SMALL, call, write

@@ -18,7 +18,7 @@ OPTIONS = ["--predictions", "--set", "diversity=true"]
 
 
 def stored():
-    return sorted(Path("results/.partial/small").glob("*-*"))
+    return sorted(Path("results/.partial/small").glob("*.npz"))
 
 
 def break_off(*options):
@@ -88,7 +88,7 @@ def test_torn_and_swapped_pieces_are_recomputed():
     break_off()
     torn, flipped, swapped, whole = stored()
     torn.write_bytes(torn.read_bytes()[:-8])
-    flipped.write_bytes(flipped.read_bytes()[:-1] + b"\x07")
+    flipped.write_bytes(flipped.read_bytes().replace(b"\x0f\0\0\0", b"\x0e\0\0\0", 1))
     shutil.copy(whole, swapped)
     assert "1 of 6 folds reused" in call("run", config).stderr
     call("run", config, "--out", "unbroken")

@@ -1,6 +1,7 @@
 import hashlib
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -45,9 +46,9 @@ def test_the_recorded_config_repeats_the_run_and_has_no_absolute_path(here):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-@pytest.mark.parametrize("start_method", sorted({workers.START_METHOD, "spawn"}))
+@pytest.mark.parametrize("start_method", ["fork", "spawn"] if sys.platform == "linux" else ["spawn"])
 def test_two_workers_write_the_same_bytes_with_a_method_beside_the_config(monkeypatch, start_method):
-    monkeypatch.setattr(workers, "START_METHOD", start_method)
+    monkeypatch.setattr(workers, "start_method", lambda: start_method)
     options = ["--predictions", "--set", "diversity=true", "--set", "ensemble=[bagging, mfs]"]
     call("run", watched_config(), "--jobs", 1, "--out", "one", *options)
     alone = set(fits())
@@ -58,10 +59,10 @@ def test_two_workers_write_the_same_bytes_with_a_method_beside_the_config(monkey
 
 def test_workers_start_only_when_they_would_pay(monkeypatch):
     monkeypatch.setattr("joblib.cpu_count", lambda: 2)
-    monkeypatch.setitem(workers._WORTH_WORKERS, workers.START_METHOD, 1e6)
+    monkeypatch.setattr(workers, "_WORTH_WORKERS", {"fork": 1e6, "spawn": 1e6})
     call("run", watched_config(), "--out", "short")
     assert len(set(fits())) == 1
-    monkeypatch.setitem(workers._WORTH_WORKERS, workers.START_METHOD, 0)
+    monkeypatch.setattr(workers, "_WORTH_WORKERS", {"fork": 0, "spawn": 0})
     call("run", watched_config(), "--out", "long")
     assert len(set(fits())) > 1 and len(fits()) == 12
     assert contents("short") == contents("long")

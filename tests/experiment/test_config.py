@@ -6,6 +6,7 @@ from confclass.experiment.config.document import Document
 from confclass.experiment.config.overrides import override
 from confclass.experiment.config.thresholds import parse_thresholds
 from confclass.experiment.planning.experiment import plan_experiment
+from confclass.experiment.planning.split_notes import split_notes
 from confclass.pipeline.defaults import RECOMMENDED
 from tests.cli.commands import call, write
 
@@ -194,14 +195,16 @@ def test_set_takes_a_lone_mark_as_itself():
         (range(40), "{folds: 2}", []),
         ([*range(36), 0, 1, 2, 3], "{folds: 2}", ["4 of the 40 rows repeat"]),
         ([*range(36), 1, 0, 3, 2], "{folds: 2}", []),  # of the other class
-        ([*range(36), 0, 1, 2, 3], "{folds: 2, groups: g}", []),
+        ([*range(36), 0, 1, 2, 3], "{folds: 2, groups: g, repeats: 1}", []),
         (range(40), "{column: g}", []),
         (range(40), "{column: g, repeats: 5}", ["no effect: `cv.repeats`"]),
     ],
 )
 def test_notes_on_the_splits(rows, cv, notes):
     write("x.csv", "x,g,class\n" + "".join(f"{x},{x % 3},{i % 2}\n" for i, x in enumerate(rows)))
-    said = plan_experiment(Document.of(write("a.yaml", f"dataset: x.csv\ncv: {cv}"))).parts[0].splits.notes
+    experiment = plan_experiment(Document.of(write("a.yaml", f"dataset: x.csv\ncv: {cv}")))
+    [part] = experiment.parts
+    said = list(split_notes(part.dataset, experiment.config.cv, part.splits))
     assert len(said) == len(notes) and all(part in note for part, note in zip(notes, said, strict=True))
 
 

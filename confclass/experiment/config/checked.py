@@ -3,19 +3,21 @@
 import re
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self, get_args
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import BaseModel, Field
 
-from confclass import limits
 from confclass.classifiers import Classifier
 from confclass.combiners import Combiner
 from confclass.confidence import Measure
 from confclass.datasets.preparation import Scale
-from confclass.datasets.spec import Column, DatasetSpec, Text
+from confclass.datasets.spec import DatasetSpec, Text
 from confclass.ensembles import Ensemble
 from confclass.errors import SpecError, suggest
+from confclass.experiment.config.cross_validation import CrossValidation
+from confclass.experiment.config.dataset_list import listed_datasets
 from confclass.experiment.config.document import Document
+from confclass.experiment.config.validation import Whole, choice, choices, validate
 from confclass.pipeline.defaults import FALLBACKS, RECOMMENDED
 from confclass.pipeline.setting import ReferenceKind
 
@@ -25,31 +27,8 @@ SLOTS: dict[str, Any] = {
     "confidence": Measure,
     "combiner": Combiner,
 }
-REFERENCES = ("out_of_fold", "training", "holdout")
-SCALES = ("standard", "minmax", "none")
-
-
-def _no_truth_value(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("expected a whole number")
-    return value
-
-
-Whole = Annotated[int, BeforeValidator(_no_truth_value)]
-
-
-class CrossValidation(BaseModel):
-    folds: Annotated[Whole, Field(ge=2, le=limits.FOLDS)] = 10
-    repeats: Annotated[Whole, Field(ge=1, le=limits.FOLDS)] = 10
-    stratify: bool = True
-    groups: Column | None = None
-    column: Column | None = None
-
-    @property
-    def aside(self) -> dict[str, str | int]:
-        """The columns that split the rows, and so are no features."""
-        named = {"cv.groups": self.groups, "cv.column": self.column}
-        return {key: column for key, column in named.items() if column is not None}
+REFERENCES = get_args(ReferenceKind)
+SCALES = get_args(Scale)
 
 
 class _Plain(BaseModel):
@@ -69,6 +48,7 @@ class Config:
     document: Document
     name: str
     datasets: list[DatasetSpec]
+    dataset_places: list[tuple[int, ...]]  # of the item under `dataset` that names each
     methods: dict[str, list[Any]]  # by slot
     baselines: list[Classifier]
     references: list[ReferenceKind]
@@ -82,18 +62,18 @@ class Config:
     def check(cls, document: Document) -> Self:
         values = document.values
         with document.at():
-            _known_keys(values, KEYS)
-            plain = _validate(_Plain, {key: values[key] for key in _Plain.model_fields if key in values})
+            _known_keys(values)
+            plain = validate(_Plain, {key: values[key] for key in _Plain.model_fields if key in values})
         with document.at("name"):
             name = _folder_name(document.stem if plain.name is None else plain.name)
         with document.at("dataset"):
-            datasets = datasets_of(values.get("dataset"))
+            listed = listed_datasets(values.get("dataset"), document.base)
         with document.at("cv"):
-            cv = _cross_validation(values.get("cv"))
+            cv = CrossValidation.check(values.get("cv"))
         with document.at("reference"):
-            references = _choices(values.get("reference", REFERENCES[0]), REFERENCES)
+            references = choices(values.get("reference", "out_of_fold"), REFERENCES)
         with document.at("scale"):
-            scale = _choice(values.get("scale", SCALES[0]), SCALES)
+            scale = choice(values.get("scale", "standard"), SCALES)
         methods = {}
         for slot, kind in SLOTS.items():
             with document.at(slot):
@@ -102,7 +82,8 @@ class Config:
             wanted = values.get("baselines")
             baselines = [] if wanted is None or wanted == [] else _methods(Classifier, wanted)
         rest = plain.model_dump(exclude={"name"})
-        return cls(document, name, datasets, methods, baselines, references, scale, cv, **rest)
+        datasets, places = [item.spec for item in listed], [item.place for item in listed]
+        return cls(document, name, datasets, places, methods, baselines, references, scale, cv, **rest)
 
     def filled(self) -> dict[str, Any]:
         """As a config again, with every default filled in and no absolute path."""
@@ -114,7 +95,7 @@ class Config:
             "baselines": [method.spec() for method in self.baselines],
             "reference": self.references,
             "scale": self.scale,
-            "cv": self.cv.model_dump(),
+            "cv": self.cv.filled(),
             "seed": self.seed,
             "diversity": self.diversity,
             "published": _portable(self.published),
@@ -132,27 +113,13 @@ def _portable(path: Any) -> Any:
     return PurePath(path).name if path and PurePath(path).is_absolute() else path
 
 
-def _known_keys(values: dict[str, Any], known: list[str]) -> None:
+def _known_keys(values: dict[str, Any]) -> None:
+    homes = {"cv": CrossValidation.model_fields, "dataset": DatasetSpec.model_fields}
     for key in values:
-        if key not in known:
-            homes = {"cv": CrossValidation.model_fields, "dataset": DatasetSpec.model_fields}
-            home = next((home for home, keys in homes.items() if key in keys and home in known), None)
-            hint = f"It belongs under `{home}`." if home else suggest(key, known)
+        if key not in KEYS:
+            home = next((home for home, keys in homes.items() if key in keys), None)
+            hint = f"It belongs under `{home}`." if home else suggest(key, KEYS)
             raise SpecError(f"Unknown key '{key}'. {hint}", (key,))
-
-
-Model = TypeVar("Model", bound=BaseModel)
-
-
-def _validate(model: type[Model], values: dict[str, Any]) -> Model:
-    _known_keys(values, list(model.model_fields))
-    try:
-        return model.model_validate(values)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        key, reason = str(fault["loc"][0]), fault["msg"].removeprefix("Value error, ")
-        shown = "empty" if values[key] is None else f"{values[key]!r:.80}"
-        raise SpecError(f"It cannot be {shown}: {reason[0].lower()}{reason[1:]}.", (key,)) from None
 
 
 def _folder_name(name: str) -> str:
@@ -165,52 +132,6 @@ def _folder_name(name: str) -> str:
     if len(name.encode()) > 200:
         raise SpecError("The name is too long for a folder: the limit is 200 bytes.")
     return name
-
-
-def _items(value: Any) -> list[tuple[tuple[int, ...], Any]]:
-    """A value or a list of them, each with its place."""
-    if not isinstance(value, list | tuple):
-        return [((), value)]
-    if not value:
-        raise SpecError("The list is empty. Put something in it, or leave the key out.")
-    return [((position,), item) for position, item in enumerate(value)]
-
-
-def datasets_of(value: Any) -> list[DatasetSpec]:
-    if value is None:
-        raise SpecError("A config needs a data set: a bundled name such as `pima`, or a file's path.")
-    specs: dict[str, DatasetSpec] = {}
-    for place, item in _items(value):
-        try:
-            spec = DatasetSpec.parse(item)
-        except SpecError as error:
-            raise SpecError(str(error), (*place, *error.path)) from None
-        if spec.name in specs:
-            raise SpecError(f"Two data sets are named '{spec.name}'. Give one of them a `name`.", place)
-        specs[spec.name] = spec
-    return list(specs.values())
-
-
-def _cross_validation(value: Any) -> CrossValidation:
-    if not isinstance(value, dict | None):
-        raise SpecError("Expected a mapping, such as {folds: 10, repeats: 10}.")
-    cv = _validate(CrossValidation, value or {})
-    if cv.folds * cv.repeats > limits.FOLDS:
-        raise SpecError(f"`folds` × `repeats` is past the limit of {limits.FOLDS:,}.", ("repeats",))
-    return cv
-
-
-def _choice(value: Any, choices: tuple[str, ...], place: tuple[int, ...] = ()) -> Any:
-    if not isinstance(value, str):
-        raise SpecError(f"Expected one of: {', '.join(choices)}.", place)
-    word = re.sub(r"[- ]", "_", value.strip().lower())
-    if word not in choices:
-        raise SpecError(f"Unknown value '{value}'. {suggest(value, choices)}", place)
-    return word
-
-
-def _choices(value: Any, choices: tuple[str, ...]) -> list[Any]:
-    return list(dict.fromkeys(_choice(item, choices, place) for place, item in _items(value)))
 
 
 def _methods(kind: Any, value: Any) -> list[Any]:

@@ -1,5 +1,6 @@
 """YAML text to plain values, with the line of each, read as the author of a config means it."""
 
+import math
 import re
 from typing import Any
 
@@ -16,38 +17,44 @@ _PLAIN = {
     "null": r"~|null|Null|NULL|",
     "bool": r"true|True|TRUE|false|False|FALSE",
     "int": r"[-+]?[0-9]{1,100}",
-    "float": r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?",
+    "float": r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)",
     "merge": r"<<",
 }
 # Keys whose values are the user's own words: a column `1.50` or `true` must keep its spelling.
 _WORDS = {
     *("name", "published", "dataset", "path", "test", "sheet", "target", "drop", "categorical", "numeric"),
-    *("keep", "missing", "not_missing", "positive", "dates", "logits", "groups", "column"),
+    *("keep", "missing", "not_missing", "groups", "column", "time", "positive", "dates", "date_format"),
+    "logits",
 }
+# Under `params`, as Python and JSON spell them.
+_PYTHON_WORDS = {"None": None, "Infinity": math.inf, "-Infinity": -math.inf, "NaN": math.nan}
 _DEPTH = 40
 
 
-class _Loader(yaml.SafeLoader):
-    yaml_implicit_resolvers = {  # noqa: RUF012
-        None: [(_TAG + kind, re.compile(f"({pattern})$")) for kind, pattern in _PLAIN.items()]
-    }
-    nodes = depth = 0
+class _Loader(yaml.BaseLoader):
+    """Knows no plain value but those of `_PLAIN`."""
 
-    def scan_to_next_token(self) -> None:
-        # PyYAML stops at any tab between two words; here it counts as a space.
-        super().scan_to_next_token()
-        while self.peek() == "\t":
-            self.forward()
-            super().scan_to_next_token()
 
-    def compose_node(self, parent: Any, index: Any) -> Any:
+for _kind, _pattern in _PLAIN.items():
+    _Loader.add_implicit_resolver(_TAG + _kind, re.compile(f"({_pattern})$"), None)
+
+
+def _ready_to_compose(text: str) -> str:
+    """The text with a space for each tab outside quotes, where PyYAML takes none. Too much is refused."""
+    spaced = text.replace("\t", " ")
+    characters = list(spaced)
+    values = depth = 0
+    for event in yaml.parse(spaced, _Loader):
+        values += isinstance(event, yaml.NodeEvent)
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         # Parsing is slow enough that too much of it must be refused as it is read.
-        self.nodes, self.depth = self.nodes + 1, self.depth + 1
-        if self.nodes > limits.YAML_VALUES or self.depth > _DEPTH:
+        if values > limits.YAML_VALUES or depth > _DEPTH:
             raise OverflowError
-        node = super().compose_node(parent, index)
-        self.depth -= 1
-        return node
+        if isinstance(event, yaml.ScalarEvent) and event.style in ("'", '"'):
+            assert event.start_mark and event.end_mark
+            quoted = slice(event.start_mark.index, event.end_mark.index)
+            characters[quoted] = text[quoted]
+    return "".join(characters)
 
 
 def parse_yaml(text: str, source: str, at: Place = ()) -> tuple[Any, dict[Place, int]]:
@@ -55,7 +62,7 @@ def parse_yaml(text: str, source: str, at: Place = ()) -> tuple[Any, dict[Place,
     # Text pasted from a web page has no-break spaces where YAML needs plain ones.
     text = re.sub(r"(?m)^[ \xa0]+|[:,-]\xa0", lambda found: found[0].replace("\xa0", " "), text)
     try:
-        node = yaml.compose(text, _Loader)
+        node = yaml.compose(_ready_to_compose(text), _Loader)
     except yaml.MarkedYAMLError as error:
         marks = [mark.line + 1 for mark in (error.context_mark, error.problem_mark) if mark]
         start = f" ({error.context}, which starts on line {marks[0]})" if marks[0] != marks[-1] else ""
@@ -98,10 +105,16 @@ class _Builder:
         if isinstance(node, yaml.ScalarNode) and re.fullmatch(_PLAIN.get(kind, "(?!)"), node.value):
             return _scalar(kind, node.value, at)
         if isinstance(node, yaml.ScalarNode) and kind == "str":
-            if "params" in at and node.style is None and re.match(r"\(\s*\d", node.value):
-                raise self._error(node, "Write a tuple in square brackets, as in [50, 20].")
-            return None if "params" in at and (node.value, node.style) == ("None", None) else node.value
+            return self._parameter(node) if "params" in at else node.value
         raise self._error(node, f"The tag '{node.tag}' has no meaning here. Remove it, or quote the text.")
+
+    def _parameter(self, node: yaml.ScalarNode) -> Any:
+        """Text under `params`."""
+        if node.style is not None:
+            return math.nan if node.value == ".nan" else node.value  # run.json can only hold it in quotes
+        if re.match(r"\(\s*\d", node.value):
+            raise self._error(node, "Write a tuple in square brackets, as in [50, 20].")
+        return _PYTHON_WORDS.get(node.value, node.value)
 
     def _count(self, node: yaml.Node, at: Place) -> None:
         self.values += 1
@@ -128,7 +141,7 @@ class _Builder:
                 continue
             if "params" in at:  # passed on as they are, and `class_weight` has numbers for keys
                 key = self.value(key_node, (*at, key))
-            elif ":" in key:
+            elif ":" in key and key_node.style is None:
                 raise self._error(key_node, f"Put a space after the colon in '{key}'.")
             else:
                 key = tidy_key(key, at)
@@ -144,17 +157,37 @@ class _Builder:
 
 
 def tidy_key(key: str, at: Place) -> str:
-    """Our own keys ignore letter case, and `-` is `_`. A method's parameters are that method's affair."""
+    """Our own keys ignore letter case, and `-` is `_`. Parameters, classes and members keep theirs."""
     tidy = key.strip().lower().replace("-", "_")
+    if "outputs" in at or at[:1] == ("costs",):
+        return key
     return tidy if not at or at[0] in ("dataset", "cv") or tidy == "method" else key
 
 
 def _scalar(kind: str, text: str, at: Place) -> Any:
-    keys = [key for key in at if isinstance(key, str)]
-    if keys and keys[-1] in _WORDS and keys[0] in ("name", "published", "dataset", "cv"):
-        is_position = kind == "int" and text == str(int(text)) and keys[-1] != "dataset"
+    if _holds_words(at):
+        is_position = kind == "int" and text == str(int(text)) and _keys(at)[-1] != "dataset"
         is_blank = kind == "null" and (isinstance(at[-1], str) or not text)
         if not (is_position or is_blank):
             return text
-    convert: dict[str, Any] = {"null": lambda _: None, "int": int, "float": float, "merge": str}
-    return text.lower() == "true" if kind == "bool" else convert[kind](text)
+    match kind:
+        case "null":
+            return None
+        case "bool":
+            return text.lower() == "true"
+        case "int":
+            return int(text)
+        case "float":
+            return float(re.sub(r"\.(?=[iInN])", "", text))  # Python writes .inf and .nan without the dot
+    return text
+
+
+def _holds_words(at: Place) -> bool:
+    keys = _keys(at)
+    if not keys or keys[0] not in ("name", "published", "dataset", "cv"):
+        return False
+    return keys[-1] in _WORDS or "outputs" in keys
+
+
+def _keys(at: Place) -> list[str]:
+    return [step for step in at if isinstance(step, str)]

@@ -9,6 +9,7 @@ from threadpoolctl import ThreadpoolController
 
 from confclass.core.seeds import Seed
 from confclass.errors import InputError
+from confclass.experiment.execution.silence import stdout_to_stderr
 from confclass.experiment.planning.tasks import FoldInputs
 from confclass.metrics.standard import SUPPORT_DECIMALS, balanced_error, class_weights, log_loss, six_digits
 from confclass.pipeline.diversity import diversity
@@ -39,7 +40,7 @@ def thread_pools() -> ThreadpoolController:
 
 def run_fold(inputs: FoldInputs, repeat: int, fold: int) -> FoldResult:
     # One thread everywhere: a sum split over threads has other last bits, and threads would fight workers.
-    with thread_pools().limit(limits=1), warnings.catch_warnings(record=True) as caught:
+    with thread_pools().limit(limits=1), stdout_to_stderr(), warnings.catch_warnings(record=True) as caught:
         try:
             arrays = _compute(inputs, repeat, fold)
         except Exception as error:
@@ -54,8 +55,7 @@ def describe_warnings(caught: list[warnings.WarningMessage]) -> list[str]:
 
 
 def _compute(inputs: FoldInputs, repeat: int, fold: int) -> dict[str, np.ndarray]:
-    is_test = inputs.fold_of[repeat - 1] == fold
-    train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
+    train, test = inputs.splits.rows(repeat, fold)
     groups = None if inputs.groups is None else inputs.groups[train]
     seed = Seed(inputs.seed, repeat, fold)
     fitted = inputs.pipeline.fit(
@@ -79,7 +79,7 @@ def _compute(inputs: FoldInputs, repeat: int, fold: int) -> dict[str, np.ndarray
             blocks.append(block.correct[team])
 
     wrong = predicted != truth
-    weights = class_weights(inputs.labels, inputs.fold_of[repeat - 1], inputs.classes)
+    weights = class_weights(inputs.labels, inputs.splits.fold_of[repeat - 1], inputs.classes)
     arrays = {
         "members": members,
         "errors": wrong.sum(axis=1),

@@ -1,7 +1,6 @@
 """Carrying out an experiment: folds that are not stored yet are computed, then the results are written."""
 
 import hashlib
-import json
 import logging
 import re
 import sys
@@ -23,7 +22,7 @@ from confclass.experiment.planning import budget
 from confclass.experiment.planning.experiment import Experiment
 from confclass.experiment.planning.tasks import Task
 from confclass.results.tables import to_csv
-from confclass.results.writing import check_target, write_folder
+from confclass.results.writing import check_target, manifest_bytes, write_folder
 
 log = logging.getLogger(__name__)
 
@@ -115,7 +114,12 @@ class Runner:
             return cluster.on_cluster(self.client, inputs, tasks, modules)
         jobs = budget.affordable_jobs(experiment, self.jobs)
         if self.jobs and jobs < self.jobs:
-            log.info("%s: using %d of the %d jobs, to fit in memory.", experiment.name, jobs, self.jobs)
+            log.info(
+                "%s: using %d of the %d jobs, as memory or the system allows no more.",
+                experiment.name,
+                jobs,
+                self.jobs,
+            )
         if jobs == 1 or len(tasks) < 2:
             return workers.in_process(inputs, tasks)
         if self.jobs or any(
@@ -127,8 +131,8 @@ class Runner:
     def _write(self, experiment: Experiment, tables: Tables, target: Path) -> None:
         files = {f"{name}.csv": to_csv(table).encode() for name, table in tables.items()}
         digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-        manifest = json.dumps(experiment.manifest() | {"tables": digests}, indent=2, ensure_ascii=False)
-        files["run.json"] = f"{manifest}\n".encode()
+        manifest = experiment.manifest() | {"tables": digests}
+        files["run.json"] = manifest_bytes(manifest)
         if self.draw and "sweep" in tables:
             with tempfile.TemporaryDirectory() as folder:
                 self.draw(tables["sweep"], Path(folder))
@@ -139,7 +143,7 @@ class Runner:
 
 
 def _kept(store: FoldStore | None) -> str:
-    if store is None or not any(store.folder.glob("*-*")):
+    if store is None or not store.holds_folds():
         return ""
     return "Finished folds are kept, and the same command carries on from them."
 

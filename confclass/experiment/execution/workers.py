@@ -6,21 +6,37 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Generator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
+from collections.abc import Generator, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from itertools import islice
+from multiprocessing import resource_tracker
+from pathlib import Path
+
+import psutil
+from joblib.externals import loky
 
 from confclass.experiment.execution.fold import FoldResult, RunError, run_fold
 from confclass.experiment.planning.tasks import FoldInputs, Task
 
 Finished = Generator[tuple[Task, FoldResult], None, None]
 
-# A forked worker starts in milliseconds and shares the data. Forking is safe only on Linux; elsewhere a
-# worker spends seconds importing the libraries.
-START_METHOD = "fork" if sys.platform == "linux" else "spawn"
-_WORTH_WORKERS = {"fork": 1.0, "spawn": 8.0}  # seconds of work left
+# Seconds of work left that repay workers. A forked one starts at once; a spawned one imports the libraries.
+_WORTH_WORKERS = {"fork": 1.0, "spawn": 8.0}
+_ALLOCATOR_THREAD = "jemalloc_bg_thd"  # Arrow's, which pandas loads. It is built to survive a fork.
 
 _inputs: list[FoldInputs] = []  # in a worker
+
+
+def start_method() -> str:
+    """Forks only while this thread is alone: a child would wait for good on a pool's missing threads."""
+    if sys.platform != "linux":
+        return "spawn"
+    names = []
+    for thread in Path("/proc/self/task").glob("*"):
+        with suppress(OSError):  # it has just ended
+            names.append((thread / "comm").read_text(errors="replace").strip())
+    return "fork" if len(names) - names.count(_ALLOCATOR_THREAD) == 1 else "spawn"
 
 
 def in_process(inputs: list[FoldInputs], tasks: list[Task]) -> Finished:
@@ -30,10 +46,11 @@ def in_process(inputs: list[FoldInputs], tasks: list[Task]) -> Finished:
 
 def as_needed(inputs: list[FoldInputs], tasks: list[Task], jobs: int) -> Finished:
     """Starts in this process, and turns to workers once the pace so far says that they would pay."""
-    start, worth = time.perf_counter(), _WORTH_WORKERS[START_METHOD]
+    start = time.perf_counter()
     for done, finished in enumerate(in_process(inputs, tasks), 1):
         yield finished
         spent, left = time.perf_counter() - start, len(tasks) - done
+        worth = _WORTH_WORKERS[start_method()]  # a member may have started threads by now
         # The first folds are slow for their own reasons, so a very short sample is not believed.
         if left > 1 and spent > worth / 5 and spent / done * left > worth:
             yield from in_workers(inputs, tasks[done:], jobs)
@@ -43,12 +60,14 @@ def as_needed(inputs: list[FoldInputs], tasks: list[Task], jobs: int) -> Finishe
 def in_workers(inputs: list[FoldInputs], tasks: list[Task], jobs: int) -> Finished:
     jobs = min(jobs, len(tasks))
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context(START_METHOD), _start_worker, (inputs,))
+    pool = _pool(inputs, jobs)
     waiting = iter(tasks)
     running: dict[Future[FoldResult], Task] = {}
     try:
         while True:
-            running |= {pool.submit(_run, task): task for task in islice(waiting, 3 * jobs - len(running))}
+            with _interrupts_held():  # workers start when they are first given a task
+                for task in islice(waiting, 3 * jobs - len(running)):
+                    running[pool.submit(_run, task)] = task
             if not running:
                 return
             done, _ = wait(running, return_when=FIRST_COMPLETED)
@@ -60,20 +79,45 @@ def in_workers(inputs: list[FoldInputs], tasks: list[Task], jobs: int) -> Finish
     finally:
         if running:  # the pool would wait for folds that nobody will collect
             for worker in set(multiprocessing.active_children()) - others:
-                worker.kill()
-        pool.shutdown(cancel_futures=True)
+                with suppress(psutil.NoSuchProcess):
+                    psutil.Process(worker.pid).kill()
+        pool.shutdown()
 
 
-def _start_worker(inputs: list[FoldInputs]) -> None:
+def _pool(inputs: list[FoldInputs], jobs: int) -> Executor:
+    setup = (inputs, os.getpid())
+    if start_method() == "fork":
+        return ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start_worker, setup)
+    # Unlike Python's own, these workers don't run the user's script again, and take classes from a notebook.
+    return loky.ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=setup)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Puts Ctrl-C off until the block ends. A worker that starts inside it never hears one."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # if it started inside the block, it would lift the hold
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _start_worker(inputs: list[FoldInputs], parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process; the parent answers it
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
     _inputs[:] = inputs
 
 
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def _exit_with(parent: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
+    os._exit(1)
 
 
 def _run(task: Task) -> FoldResult:

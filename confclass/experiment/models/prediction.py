@@ -1,7 +1,6 @@
 """Classes for new rows, from a config's best setting trained on its whole data set."""
 
 import hashlib
-import json
 import logging
 import os
 import warnings
@@ -19,12 +18,13 @@ from confclass.datasets.bundled import BUNDLED
 from confclass.datasets.dataset import Dataset
 from confclass.datasets.loading import load_rows
 from confclass.datasets.table import Encoding, Table
-from confclass.experiment.config.checked import datasets_of
+from confclass.experiment.config.dataset_list import listed_datasets
 from confclass.experiment.config.document import Document
 from confclass.experiment.execution.fold import RunError, describe_warnings, thread_pools
 from confclass.experiment.execution.runner import Runner, warn_once
 from confclass.experiment.planning import budget
 from confclass.experiment.planning.experiment import Experiment, announce, plan_experiment
+from confclass.experiment.planning.identity import decides_scores
 from confclass.pipeline.explanation import explain
 from confclass.pipeline.model import FittedPipeline, Pipeline, SettingError
 from confclass.pipeline.setting import Setting
@@ -40,7 +40,9 @@ def predict(
     document: Document, file: Path, runner: Runner, with_reasons: bool, copy: Sequence[str] = ()
 ) -> pd.DataFrame:
     """`runner` says where finished runs are, and runs the config if it is a grid that has none."""
-    if isinstance(datasets := document.values.get("dataset"), list) and len(datasets) > 1:
+    with document.at("dataset"):
+        datasets = listed_datasets(document.values.get("dataset"), document.base)
+    if len(datasets) > 1:
         message = f"`predict` trains on one data set, not {len(datasets)}. Pick one: --set dataset=NAME."
         raise document.error(message, ("dataset",))
     experiment = plan_experiment(document, needs_folds=lambda settings: len(_candidates(settings)) > 1)
@@ -105,7 +107,7 @@ def _choose(experiment: Experiment, runner: Runner) -> Setting:
 
 def _finished_run(experiment: Experiment, out: Path) -> Path | None:
     """A run of the same settings, data, folds and code, whatever its name."""
-    wanted = _what_decides_errors(json.loads(json.dumps(experiment.manifest())))
+    wanted = decides_scores(experiment.manifest())
     for folder in [out / experiment.name, *sorted(out.glob("[!.]*"))]:
         with suppress(OSError, LookupError, TypeError):
             found = read_manifest(folder)
@@ -113,15 +115,9 @@ def _finished_run(experiment: Experiment, out: Path) -> Path | None:
                 found["tables"]["summary.csv"]
                 == hashlib.sha256((folder / "summary.csv").read_bytes()).hexdigest()
             )
-            if intact and _what_decides_errors(found) == wanted:
+            if intact and decides_scores(found) == wanted:
                 return folder
     return None
-
-
-def _what_decides_errors(manifest: dict[str, Any]) -> list[Any]:
-    config = manifest["config"] | dict.fromkeys(["name", "dataset", "cv", "diversity", "published"])
-    data = [(record["data_sha256"], record["folds_sha256"]) for record in manifest["datasets"]]
-    return [config, data, manifest["modules"], manifest["versions"]["confclass"]]
 
 
 def _classified(fitted: FittedPipeline, table: Table, dataset: Dataset) -> dict[str, Any]:
@@ -152,7 +148,7 @@ def _reasons(fitted: FittedPipeline, table: Table, dataset: Dataset) -> dict[str
 def data_files(document: Document) -> list[Path]:
     """The files that a config's data sets are read from."""
     with document.at("dataset"):
-        specs = datasets_of(document.values.get("dataset"))
+        specs = [listed.spec for listed in listed_datasets(document.values.get("dataset"), document.base)]
     written = [file for spec in specs for file in (spec.path, spec.test_path) if file]
     bundled = [BUNDLED[spec.bundled].path for spec in specs if spec.bundled]
     return [document.base / os.path.expanduser(file) for file in written] + bundled

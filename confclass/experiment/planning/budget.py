@@ -1,5 +1,7 @@
 """What an experiment will cost: said by `--dry-run`, and held against the machine before the first fold."""
 
+import sys
+
 import joblib
 
 from confclass import memory
@@ -8,6 +10,7 @@ from confclass.experiment.planning.experiment import Experiment
 from confclass.experiment.planning.table_size import require_room, table_bytes
 
 _LISTED = 40
+_MOST_ON_WINDOWS = 60  # a pool there waits on 63 handles at most, three of them its own
 
 
 def _main_bytes(experiment: Experiment) -> int:
@@ -38,10 +41,11 @@ def check_memory(experiment: Experiment, on_cluster: bool) -> None:
 
 
 def affordable_jobs(experiment: Experiment, jobs: int | None) -> int:
-    """As many workers as asked for, or else as there are usable cores, but no more than memory holds."""
+    """As many workers as asked for, or else as there are usable cores, but no more than can run."""
     room = memory.shared_limit_bytes() - _main_bytes(experiment) - memory.PROCESS_BYTES
     fitting = room // (_fold_bytes(experiment) + memory.PROCESS_BYTES)
-    return max(1, min(jobs or joblib.cpu_count(), fitting))
+    allowed = _MOST_ON_WINDOWS if sys.platform == "win32" else fitting
+    return max(1, min(jobs or joblib.cpu_count(), fitting, allowed))
 
 
 def describe(experiment: Experiment, jobs: int | None) -> str:

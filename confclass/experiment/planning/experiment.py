@@ -21,14 +21,16 @@ from confclass.experiment.config.checked import SLOTS, Config
 from confclass.experiment.config.document import Document
 from confclass.experiment.config.own_code import OwnCode
 from confclass.experiment.planning import grid
+from confclass.experiment.planning.identity import decides_scores, digest
 from confclass.experiment.planning.provenance import array_digest, versions
-from confclass.experiment.planning.splits import Splits, group_codes, make_splits
+from confclass.experiment.planning.split_notes import split_notes
+from confclass.experiment.planning.splits import Splits, expected_shape, group_codes, make_splits, time_ranks
 from confclass.experiment.planning.table_size import require_room, table_bytes
 from confclass.experiment.planning.tasks import FoldInputs, Task
 from confclass.pipeline.cost import Cost
 from confclass.pipeline.model import Pipeline
 from confclass.pipeline.setting import Setting
-from confclass.results.tables import FORMAT, KEY, read_table
+from confclass.results.tables import KEY, read_table
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +72,7 @@ class Experiment:
         """run.json, but for the checksums of the tables."""
         digests = {name: hashlib.sha256(text).hexdigest() for name, text in self.sources.items() if text}
         return {
-            "format": FORMAT,
+            "format": 2 if any(part.splits.kind in ("time", "test_size") for part in self.parts) else 1,
             "name": self.name,
             "command": "sweep" if self.thresholds else "run",
             "thresholds": self.thresholds,
@@ -82,14 +84,13 @@ class Experiment:
 
     def resume_keys(self) -> list[str]:
         """Per data set, a hash of all that its folds' results depend on."""
-        manifest = self.manifest()
-        shared = [manifest["modules"], manifest["versions"]]
-        shared += [manifest["config"] | dict.fromkeys(["name", "dataset", "cv", "published"])]
         # Code without a file, or a Python object in the config, may have changed unseen.
-        if None in self.sources.values() or not _is_plain(self.config.document.values):
-            shared.append(uuid.uuid4().hex)
-        described = ([shared, part.record, part.inputs.predictions] for part in self.parts)
-        return [hashlib.sha256(json.dumps(entry).encode()).hexdigest()[:32] for entry in described]
+        unseen = None in self.sources.values() or not _is_plain(self.config.document.values)
+        shared = [versions(), self.config.diversity, uuid.uuid4().hex if unseen else None]
+        return [
+            digest(identity, shared, part.record, part.inputs.predictions)
+            for identity, part in zip(decides_scores(self.manifest()), self.parts, strict=True)
+        ]
 
 
 def _is_plain(values: dict[str, Any]) -> bool:
@@ -132,20 +133,23 @@ def _part(
     dataset = _load(config, index)
     announce(dataset)
     (rows, columns), classes = dataset.features.shape, len(dataset.classes)
-    splits = Splits("none", np.zeros((1, rows), np.int32), [])
+    splits, split_advice = Splits("none", np.zeros((1, rows), np.int32)), []
+    least_training, most_training, most_tested = rows, rows, 0
     if split:
         with document.at("cv"):
-            repeats = cv.repeats if cv.column is None and dataset.test_start is None else 1
-            require_room(table_bytes(len(settings), repeats * cv.folds, repeats * rows, predictions))
+            repeats, folds = expected_shape(dataset, cv)
+            require_room(table_bytes(len(settings), repeats * folds, repeats * rows, predictions))
             splits = make_splits(dataset, cv, config.seed)
-    sizes = splits.test_sizes() if split else np.zeros(1, int)
+        split_advice = list(split_notes(dataset, cv, splits))
+        least_training, most_training = int(splits.training_sizes().min()), int(splits.training_sizes().max())
+        most_tested = int(splits.test_sizes().max())
     try:
         pipeline = Pipeline(settings, config.scale, dataset.classes)
-        notes = pipeline.check(rows - int(sizes.max()), columns, classes)
-        cost = pipeline.cost(rows - int(sizes.min()), int(sizes.max()), columns, classes)
+        notes = pipeline.check(least_training, columns, classes)
+        cost = pipeline.cost(most_training, most_tested, columns, classes)
     except InputError as error:
         raise document.error(f"On data set '{dataset.name}': {error}") from None
-    for note in dict.fromkeys([*splits.notes, *notes]):
+    for note in dict.fromkeys([*split_advice, *notes]):
         log.info("%s: %s", dataset.name, note)
 
     teams = [setting.key[:2] for setting in settings if config.diversity and setting.combiner]
@@ -156,7 +160,8 @@ def _part(
         labels=dataset.labels,
         classes=classes,
         groups=group_codes(dataset),
-        fold_of=splits.fold_of,
+        times=time_ranks(dataset),
+        splits=splits,
         seed=config.seed,
         teams=list(dict.fromkeys(teams)),
         predictions=predictions,
@@ -171,7 +176,7 @@ def _load(config: Config, index: int) -> Dataset:
     except InputError as error:
         if key := next((key for key in config.cv.aside if f"`{key}`" in str(error)), None):
             raise document.error(str(error).removeprefix(f"`{key}`: "), tuple(key.split("."))) from None
-        with document.at("dataset", *([index] if isinstance(document.values["dataset"], list) else [])):
+        with document.at("dataset", *config.dataset_places[index]):
             raise
 
 
@@ -183,16 +188,17 @@ def announce(read: Dataset | NewRows) -> None:
 
 
 def _record(dataset: Dataset, splits: Splits, inputs: FoldInputs) -> dict[str, Any]:
-    groups = [] if inputs.groups is None else [inputs.groups]
+    # Groups and times decide the inner folds.
+    splitting = [splits.fold_of, inputs.groups, inputs.times, splits.trains_from]
     return {
         "name": dataset.name,
-        "files": [{"name": name, "sha256": digest} for name, digest in dataset.files],
+        "files": [{"name": name, "sha256": sha256} for name, sha256 in dataset.files],
         "data_sha256": array_digest(inputs.table.values, np.asarray(inputs.table.categorical), inputs.labels),
-        "folds_sha256": array_digest(splits.fold_of, *groups),  # groups decide the inner folds
+        "folds_sha256": array_digest(*(array for array in splitting if array is not None)),
         "rows": len(dataset.labels),
         "columns": dataset.features.shape[1],
         "classes": dataset.classes,
-        "splits": {"kind": splits.kind, "folds": splits.folds, "repeats": splits.repeats},
+        "splits": splits.record(),
     }
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from confclass.datasets.table import Table
+from confclass.experiment.planning.splits import Splits
 from confclass.pipeline.model import Pipeline
 
 
@@ -25,7 +26,8 @@ class FoldInputs:
     labels: np.ndarray
     classes: int
     groups: np.ndarray | None
-    fold_of: np.ndarray  # (repeats, rows)
+    times: np.ndarray | None  # ranks, under `cv.time`
+    splits: Splits
     seed: int
     teams: list[tuple[str, str]]  # whose diversity is wanted
     predictions: bool

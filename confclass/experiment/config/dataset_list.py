@@ -1,0 +1,67 @@
+"""The `dataset` key: one data set, a list of them, or a pattern of files."""
+
+import glob
+import os
+from collections.abc import Mapping
+from pathlib import Path, PurePath
+from typing import Any, NamedTuple
+
+from confclass.datasets.spec import DatasetSpec
+from confclass.errors import SpecError
+from confclass.experiment.config.validation import items
+
+
+class Listed(NamedTuple):
+    spec: DatasetSpec
+    place: tuple[int, ...]  # of the item under `dataset` that names it
+
+
+def listed_datasets(value: Any, base: Path) -> list[Listed]:
+    """In the config's order, and a pattern's files in sorted order. Paths start at `base`."""
+    if value is None:
+        raise SpecError("A config needs a data set: a bundled name such as `pima`, or a file's path.")
+    by_name: dict[str, Listed] = {}
+    for place, item in items(value):
+        try:
+            specs = _specs(item, base)
+        except SpecError as error:
+            raise SpecError(str(error), (*place, *error.path)) from None
+        for spec in specs:
+            if spec.name in by_name:
+                raise SpecError(f"Two data sets are named '{spec.name}'. Give one of them a `name`.", place)
+            by_name[spec.name] = Listed(spec, place)
+    return list(by_name.values())
+
+
+def _specs(item: Any, base: Path) -> list[DatasetSpec]:
+    keys = dict(item) if isinstance(item, Mapping) else {"path": item}
+    path = keys.get("path")
+    if not isinstance(path, str | PurePath) or not _is_pattern(str(path), base):
+        return [DatasetSpec.parse(item)]
+
+    files = _matching_files(str(path), base)
+    for key in ("name", "test"):
+        if keys.get(key) is not None and len(files) > 1:
+            message = f"'{path}' matches {len(files)} files, which cannot share one `{key}`."
+            raise SpecError(f"{message} Remove the key, or list the files one by one.", (key,))
+    specs = [DatasetSpec.parse(keys | {"path": file}) for file in files]
+    if len({spec.name for spec in specs}) == len(specs):
+        return specs
+    # Files such as a/data.csv and b/data.csv are named by as much of the path as tells them apart.
+    shared = os.path.commonpath(files)
+    names = [PurePath(file).relative_to(shared).as_posix() for file in files]
+    return [spec.model_copy(update={"name": name}) for spec, name in zip(specs, names, strict=True)]
+
+
+def _is_pattern(path: str, base: Path) -> bool:
+    """A file whose own name has brackets or a star is that file, and an address is left to the reader."""
+    has_wildcard = any(mark in path for mark in "*?[")
+    return has_wildcard and "://" not in path and not os.path.exists(base / os.path.expanduser(path))
+
+
+def _matching_files(pattern: str, base: Path) -> list[str]:
+    matches = glob.glob(os.path.expanduser(pattern), root_dir=base, recursive=True)
+    files = sorted(PurePath(match).as_posix() for match in matches if (base / match).is_file())
+    if not files:
+        raise SpecError(f"No file matches '{pattern}' in {base.absolute()}. Paths start at that folder.")
+    return files

@@ -1,0 +1,54 @@
+"""Checks of a config's plain values, with errors that lead to the value."""
+
+import re
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ValidationError
+
+from confclass.errors import SpecError, suggest
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def _no_truth_value(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("expected a whole number")
+    return value
+
+
+Whole = Annotated[int, BeforeValidator(_no_truth_value)]
+
+
+def validate(model: type[Model], values: dict[str, Any]) -> Model:
+    for key in values:
+        if key not in model.model_fields:
+            raise SpecError(f"Unknown key '{key}'. {suggest(key, model.model_fields)}", (key,))
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        key, reason = str(fault["loc"][0]), fault["msg"].removeprefix("Value error, ")
+        shown = "empty" if values[key] is None else f"{values[key]!r:.80}"
+        raise SpecError(f"It cannot be {shown}: {reason[0].lower()}{reason[1:]}.", (key,)) from None
+
+
+def items(value: Any) -> list[tuple[tuple[int, ...], Any]]:
+    """A value or a list of them, each with its place."""
+    if not isinstance(value, list | tuple):
+        return [((), value)]
+    if not value:
+        raise SpecError("The list is empty. Put something in it, or leave the key out.")
+    return [((position,), item) for position, item in enumerate(value)]
+
+
+def choice(value: Any, words: tuple[str, ...], place: tuple[int, ...] = ()) -> Any:
+    if not isinstance(value, str):
+        raise SpecError(f"Expected one of: {', '.join(words)}.", place)
+    word = re.sub(r"[- ]", "_", value.strip().lower())
+    if word not in words:
+        raise SpecError(f"Unknown value '{value}'. {suggest(value, words)}", place)
+    return word
+
+
+def choices(value: Any, words: tuple[str, ...]) -> list[Any]:
+    return list(dict.fromkeys(choice(item, words, place) for place, item in items(value)))
