@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from confclass.core.arrays import Integers, Labels, Mask, read_only
+from confclass.core.arrays import Floats, Integers, Labels, Mask, read_only
 from confclass.core.seeds import Seed
 from confclass.datasets.preparation import Rows
 
@@ -21,6 +22,9 @@ class Training:
     classes: int
     groups: Integers  # (rows,); where the user names none, each row is its own group
     names: Sequence[Any] = ()  # the user's own labels of the classes
+    times: NDArray | None = (
+        None  # (rows,), of any type that sorts; with them, inner splits are stretches of time
+    )
 
     def __post_init__(self) -> None:
         read_only(self.labels)
@@ -29,7 +33,10 @@ class Training:
         return len(self.labels)
 
     def take(self, rows: Mask) -> "Training":
-        return replace(self, rows=self.rows.take(rows), labels=self.labels[rows], groups=self.groups[rows])
+        times = None if self.times is None else self.times[rows]
+        return replace(
+            self, rows=self.rows.take(rows), labels=self.labels[rows], groups=self.groups[rows], times=times
+        )
 
     @cached_property
     def precedence(self) -> Integers:
@@ -38,10 +45,14 @@ class Training:
 
     def inner_folds(self, seed: Seed) -> Integers:
         """Each row's inner fold. Dealing goes on from class to class, so classes of any size work."""
+        if self.times is not None:
+            return _stretches(self.times, np.arange(1, INNER_FOLDS) / INNER_FOLDS)
         return self._deal(seed.of("inner folds"), restart=False) % INNER_FOLDS
 
     def holdout(self, seed: Seed) -> Mask:
-        """A stratified third of the rows. The first of each class stays behind."""
+        """The last third in time, or else a stratified third: the first of each class stays behind."""
+        if self.times is not None:
+            return _stretches(self.times, np.array([2 / 3])) == 1
         return self._deal(seed.of("holdout"), restart=True) % 3 == 1
 
     def _deal(self, seed: Seed, *, restart: bool) -> Integers:
@@ -54,6 +65,16 @@ class Training:
         turn = np.empty(len(label), dtype=np.intp)
         turn[order] = np.arange(len(label)) - restart * np.searchsorted(label[order], label[order])
         return turn[group]
+
+
+def _stretches(times: NDArray, shares: Floats) -> Integers:
+    """Each row's stretch of time. A cut falls between two different times, as near as can be to its share."""
+    _, moment, sizes = np.unique(times, return_inverse=True, return_counts=True)
+    if len(sizes) == 1:
+        return moment
+    share_until = sizes.cumsum()[:-1] / len(times)
+    last_moments = np.unique(np.abs(share_until - shares[:, None]).argmin(axis=1))
+    return np.searchsorted(last_moments, moment)
 
 
 @dataclass(frozen=True, eq=False)

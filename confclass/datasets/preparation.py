@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from confclass.datasets.table import Table
-
-Scale = Literal["standard", "minmax", "none"]
+from confclass.datasets.saved_outputs import SavedOutputs
+from confclass.datasets.scaling import Scale, Scaling, learn_scaling
+from confclass.datasets.table import OwnColumns, Table
 
 # Values are held within these bounds, so that no square or sum of squares overflows.
 _LARGEST = 1e100
+_LARGEST_32 = 1e30
 _FARTHEST = 1e30  # in standard deviations of the training fold
 
 
@@ -41,28 +42,36 @@ class Rows:
     values: NDArray[np.float64]  # (rows, columns), scaled
     unscaled: NDArray[np.float64]
     columns: Columns
+    own: OwnColumns | None = None  # all the table's columns, unprepared
+    outputs: SavedOutputs | None = None
 
     def __len__(self) -> int:
         return len(self.values)
 
     def take(self, rows: NDArray | slice) -> "Rows":
-        return Rows(self.values[rows], self.unscaled[rows], self.columns)
+        own, outputs = self.own and self.own.take(rows), self.outputs and self.outputs.take(rows)
+        return Rows(self.values[rows], self.unscaled[rows], self.columns, own, outputs)
 
     @cached_property
     def one_hot(self) -> NDArray[np.float64]:
         """The rows as plain numbers, laid out as `columns.slots()`."""
-        return self._expand(unseen=False, height=1.0)
+        return self._expand(self.values, unseen=False, height=1.0)
+
+    @cached_property
+    def unscaled_one_hot(self) -> NDArray[np.float64]:
+        """As `one_hot`, in the user's units. Values are held within float32, in which trees work."""
+        return self._expand(self.unscaled.clip(-_LARGEST_32, _LARGEST_32), unseen=False, height=1.0)
 
     @cached_property
     def points(self) -> NDArray[np.float64]:
         """Coordinates, laid out as `columns.slots(unseen=True)`, in which different levels are 1 apart."""
-        return self._expand(unseen=True, height=0.5**0.5)
+        return self._expand(self.values, unseen=True, height=0.5**0.5)
 
-    def _expand(self, *, unseen: bool, height: float) -> NDArray[np.float64]:
+    def _expand(self, values: NDArray[np.float64], *, unseen: bool, height: float) -> NDArray[np.float64]:
         if not self.columns.levels.any():
-            return self.values
+            return values
         column, level = self.columns.slots(unseen=unseen)
-        wide = self.values.take(column, axis=1)
+        wide = values.take(column, axis=1)
         return np.where(self.columns.levels[column] > 0, (wide == level) * height, wide)
 
 
@@ -71,15 +80,14 @@ class Preparation:
     columns: Columns
     fill: NDArray[np.float64]
     seen: dict[int, NDArray[np.float64]]  # each categorical column's codes in the training fold, sorted
-    shift: NDArray[np.float64]
-    unit: NDArray[np.float64]
+    scaling: Scaling
 
     @classmethod
     def learn(cls, table: Table, scale: Scale) -> Self:
         values = table.values.clip(-_LARGEST, _LARGEST)
         low, high = np.fmin.reduce(values), np.fmax.reduce(values)
         source = np.flatnonzero(high - low > 1 / _LARGEST)
-        values, low, high = values[:, source], low[source], high[source]
+        values = values[:, source]
         categorical, missing = table.categorical[source], np.isnan(values)
 
         ordered, present = np.sort(values, axis=0), len(values) - missing.sum(axis=0)
@@ -89,15 +97,9 @@ class Preparation:
             seen[column], counts = np.unique(ordered[: present[column], column], return_counts=True)
             fill[column], levels[column] = seen[column][counts.argmax()], len(counts)
 
-        values = np.where(missing, fill, values)
-        deviation = values.std(axis=0)
-        scales = {"standard": (values.mean(axis=0), deviation), "minmax": (low, high - low), "none": (0, 1)}
-        shift, unit = (
-            np.where(categorical, 0.0, scales[scale][0]),
-            np.where(categorical, 1.0, scales[scale][1]),
-        )
-        spread = deviation / unit * np.sqrt(len(values) / max(len(values) - 1, 1))
-        return cls(Columns(source, levels, spread), fill, seen, shift, unit)
+        scaling = learn_scaling(np.where(missing, fill, values), categorical, scale)
+        spread = scaling.deviation * np.sqrt(len(values) / max(len(values) - 1, 1))
+        return cls(Columns(source, levels, spread), fill, seen, scaling)
 
     def apply(self, table: Table) -> Rows:
         values = table.values.take(self.columns.source, axis=1).clip(-_LARGEST, _LARGEST)
@@ -106,4 +108,5 @@ class Preparation:
             codes = np.searchsorted(seen, values[:, column])
             values[:, column] = np.where(seen.take(codes, mode="clip") == values[:, column], codes, len(seen))
         reach = _FARTHEST * self.columns.spread
-        return Rows(((values - self.shift) / self.unit).clip(-reach, reach), values, self.columns)
+        scaled = self.scaling.apply(values).clip(-reach, reach)
+        return Rows(scaled, values, self.columns, table.own, table.outputs)

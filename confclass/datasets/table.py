@@ -1,12 +1,13 @@
 """A DataFrame as one array of numbers, with categorical columns as level codes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from confclass.datasets.saved_outputs import SavedOutputs
 from confclass.errors import InputError
 
 _NUMERIC_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
@@ -14,14 +15,52 @@ _FEW_CODES = 10  # a text column with more different numerals than this is hardl
 _TRUTH = {"0": "False", "1": "True"}  # what booleans become in an array of numbers
 
 
+@dataclass(frozen=True, eq=False)
+class OwnColumns:
+    """Some rows of the user's DataFrame. Few members read them, so nothing is copied before one does."""
+
+    whole: pd.DataFrame
+    positions: NDArray[np.intp]
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame) -> Self:
+        return cls(frame, np.arange(len(frame)))
+
+    def take(self, rows: NDArray | slice) -> "OwnColumns":
+        return OwnColumns(self.whole, self.positions[rows])
+
+    def frame(self) -> pd.DataFrame:
+        """A copy, which a member may change."""
+        return self.whole.take(self.positions)
+
+
 @dataclass(frozen=True)
 class Table:
     # (rows, columns): a number or a level's code; NaN where missing, and -1 for an unknown level
     values: NDArray[np.float64]
     categorical: NDArray[np.bool_]  # (columns,)
+    own: OwnColumns | None = None  # the same cells, with their names, types and text
+    outputs: SavedOutputs | None = None
 
     def take(self, rows: NDArray | slice) -> "Table":
-        return Table(self.values[rows], self.categorical)
+        own, outputs = self.own and self.own.take(rows), self.outputs and self.outputs.take(rows)
+        return Table(self.values[rows], self.categorical, own, outputs)
+
+    def shuffled(self, column: int, order: NDArray[np.intp]) -> "Table":
+        """The table with the cells of one column in another order."""
+        values = self.values.copy()
+        values[:, column] = values[order, column]
+        if self.own is None:
+            return replace(self, values=values)
+        frame = self.own.frame()
+        frame.isetitem(column, frame.iloc[order, column].set_axis(frame.index))
+        return replace(self, values=values, own=OwnColumns.of(frame))
+
+    @property
+    def one_hot_width(self) -> int:
+        """The most columns that its rows can have once each level has its own."""
+        last_codes = np.fmax.reduce(self.values[:, self.categorical], initial=0)
+        return len(self.categorical) + int(last_codes.sum())
 
 
 @dataclass(frozen=True)
@@ -34,11 +73,12 @@ class Encoding:
     def learn(cls, features: pd.DataFrame) -> Self:
         return cls([_levels(column) for _, column in features.items()])
 
-    def encode(self, features: pd.DataFrame) -> Table:
+    def encode(self, features: pd.DataFrame, outputs: SavedOutputs | None = None) -> Table:
         values = np.empty(features.shape)
         for position, (levels, (_, column)) in enumerate(zip(self.levels, features.items(), strict=True)):
             values[:, position] = _numbers(column) if levels is None else _codes(column, levels)
-        return Table(values, np.array([levels is not None for levels in self.levels], dtype=bool))
+        categorical = np.array([levels is not None for levels in self.levels], dtype=bool)
+        return Table(values, categorical, OwnColumns.of(features), outputs)
 
 
 def _kind(column: pd.Series) -> str:

@@ -19,6 +19,10 @@ class Ensemble(Method, abstract=True):
     def plan(self, training: Training, rng: np.random.Generator) -> Plan:
         raise NotImplementedError
 
+    def plan_without(self, training: Training, held_back: Mask | None, rng: np.random.Generator) -> Plan:
+        """The plan for an inner fold: the same members, none of which sees a row that is held back."""
+        return self.plan(training, rng).without(held_back)
+
     def members(self, columns: int, classes: int) -> int:
         """The size of the team, for one classifier."""
         raise NotImplementedError
@@ -47,5 +51,5 @@ class Ensemble(Method, abstract=True):
         seed: Seed,
     ) -> Team:
         """One classifier's members. `rng` is the ensemble's, and `seed` the classifier's."""
-        plan = self.plan(training, rng).without(held_back)
+        plan = self.plan_without(training, held_back, rng)
         return Team(classifier.fit(training, plan, seed), plan.columns, np.ones(len(plan)))

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from confclass.classifiers import Classifier
-from confclass.core.arrays import TIE, Mask, normalise
+from confclass.core.arrays import TIE, Floats, Integers, Labels, Mask, normalise
 from confclass.core.parameters import Size
 from confclass.core.seeds import Seed
 from confclass.core.team import Team
 from confclass.core.training import Plan, Training
+from confclass.ensembles.balancing import Balance, even_draws
 from confclass.ensembles.base import Ensemble
 
 
@@ -18,9 +19,27 @@ class Boosting(Ensemble):
 
     A member without error is weighted as if it had missed half a row, and one no better than chance gets
     weight 0. After either, the rows start again from equal weights, so the team always has `size` members.
+
+    Parameters
+    ----------
+    size : int
+        The number of members.
+    balance : "none", "under" or "over"
+        Each class starts with the same total weight and is drawn by itself: as many rows as the smallest
+        class has, or as the largest.
+
+    Examples
+    --------
+    >>> Boosting(size=20, balance="under").label
+    'boosting(balance=under, size=20)'
+
+    References
+    ----------
+    Freund and Schapire (1996), Experiments with a new boosting algorithm.
     """
 
     size: Size = 50
+    balance: Balance = "none"
 
     def members(self, columns: int, classes: int) -> int:
         return self.size
@@ -38,12 +57,10 @@ class Boosting(Ensemble):
             training = training.take(~held_back)
         whole, rows = Plan.of_columns(training), len(training)
         classes = len(np.unique(training.labels))
-        emphasis = equal = np.full(rows, 1 / rows)
+        emphasis = equal = self._first_emphasis(training.labels)
         teams = []
         for turn in range(self.size):
-            plan = replace(
-                whole, counts=np.bincount(rng.choice(rows, rows, p=emphasis), minlength=rows)[None]
-            )
+            plan = replace(whole, counts=self._draw(training.labels, emphasis, rng))
             team = Team(classifier.fit(training, plan, seed.of(turn)), plan.columns, np.zeros(1))
             wrong = ~team.outputs(training.rows, training.precedence).backs(training.labels)[:, 0]
             error = emphasis[wrong].sum()
@@ -54,3 +71,15 @@ class Boosting(Ensemble):
             emphasis = normalise(emphasis * np.exp(team.weights * wrong)) if useful and error else equal
             teams.append(team)
         return Team.join(teams)
+
+    def _first_emphasis(self, labels: Labels) -> Floats:
+        if self.balance == "none":
+            return np.full(len(labels), 1 / len(labels))
+        return normalise(1 / np.bincount(labels)[labels])
+
+    def _draw(self, labels: Labels, emphasis: Floats, rng: np.random.Generator) -> Integers:
+        """(1, rows): how often the next member sees each row."""
+        if self.balance != "none":
+            return even_draws(labels, emphasis, self.balance, 1, rng)
+        rows = len(labels)
+        return np.bincount(rng.choice(rows, rows, p=emphasis), minlength=rows)[None]

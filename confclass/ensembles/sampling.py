@@ -1,4 +1,4 @@
-"""Ensembles whose plan is drawn without a look at the labels."""
+"""Ensembles whose plan is drawn before any member is fitted."""
 
 import math
 from functools import lru_cache
@@ -6,15 +6,45 @@ from itertools import combinations
 
 import numpy as np
 
-from confclass.core.arrays import Mask
+from confclass.core.arrays import Integers, Mask
 from confclass.core.parameters import Count, Size
 from confclass.core.training import Plan, Training
+from confclass.ensembles.balancing import Balance, even_copies, even_draws
 from confclass.ensembles.base import Ensemble
 from confclass.errors import InputError
 
 
-class Single(Ensemble):
-    """One member, on all rows and columns."""
+class _Sampling(Ensemble, abstract=True):
+    balance: Balance = "none"
+
+    def plan_without(self, training: Training, held_back: Mask | None, rng: np.random.Generator) -> Plan:
+        plan = super().plan_without(training, held_back, rng)
+        if self.balance == "none":
+            return plan
+        # Evening reads the labels, so it is done anew on the rows that are left. The columns stay.
+        usable = np.ones(len(training), dtype=bool) if held_back is None else ~held_back
+        return Plan(self._even(training, usable, len(plan), rng), plan.columns)
+
+    def _even(self, training: Training, usable: Mask, members: int, rng: np.random.Generator) -> Integers:
+        return even_copies(training.labels, usable, self.balance, members, rng)
+
+
+class Single(_Sampling):
+    """One member, on all rows and columns.
+
+    With a `mixed` classifier it is one member of each kind. Alone, it needs no combiner.
+
+    Parameters
+    ----------
+    balance : "none", "under" or "over"
+        "under" draws from each class as many rows as the smallest has. "over" repeats the rows of each
+        class until it is as large as the largest.
+
+    Examples
+    --------
+    >>> Single(balance="over").label
+    'single(balance=over)'
+    """
 
     def plan(self, training: Training, rng: np.random.Generator) -> Plan:
         return Plan.of_columns(training)
@@ -23,7 +53,7 @@ class Single(Ensemble):
         return 1
 
 
-class _Subsets(Ensemble, abstract=True):
+class _Subsets(_Sampling, abstract=True):
     features: Count | None = None
 
     def check(self, columns: int) -> None:
@@ -35,7 +65,26 @@ class _Subsets(Ensemble, abstract=True):
 
 
 class MFS(_Subsets):
-    """Multiple feature subsets: every subset of the columns, or `size` random ones."""
+    """Multiple feature subsets: every subset of the columns, or `size` random ones.
+
+    Parameters
+    ----------
+    size : int
+        The most members. Each random subset has a size that is drawn uniformly.
+    features : int or None
+        The size of every subset.
+    balance : "none", "under" or "over"
+        As for `Single`, with a draw of its own for each member.
+
+    Examples
+    --------
+    >>> MFS(features=2).members(columns=4, classes=3)
+    6
+
+    References
+    ----------
+    Bay (1999), Nearest neighbor classification from multiple feature subsets.
+    """
 
     size: Size = 255
 
@@ -63,7 +112,26 @@ class MFS(_Subsets):
 
 
 class Bagging(_Subsets):
-    """Bootstrap samples of the rows, each with `features` random columns if that is given."""
+    """Bootstrap samples of the rows, each with `features` random columns if that is given.
+
+    Parameters
+    ----------
+    size : int
+        The number of members.
+    features : int or None
+        How many columns each member sees; all by default.
+    balance : "none", "under" or "over"
+        Each class is drawn by itself: as many rows as the smallest class has, or as the largest.
+
+    Examples
+    --------
+    >>> Bagging(size=100, balance="under").label
+    'bagging(balance=under, size=100)'
+
+    References
+    ----------
+    Breiman (1996), Bagging predictors.
+    """
 
     size: Size = 50
 
@@ -75,6 +143,9 @@ class Bagging(_Subsets):
 
     def members(self, columns: int, classes: int) -> int:
         return self.size
+
+    def _even(self, training: Training, usable: Mask, members: int, rng: np.random.Generator) -> Integers:
+        return even_draws(training.labels, usable.astype(float), self.balance, members, rng)
 
 
 @lru_cache(maxsize=8)

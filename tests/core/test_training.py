@@ -1,4 +1,7 @@
+from dataclasses import replace
+
 import numpy as np
+import pytest
 from hypothesis import given
 
 from confclass.core.seeds import Seed
@@ -34,3 +37,20 @@ def test_seed_repeat_fold_and_purpose_each_give_another_split():
     training = Problem(size=60).prepared()[0]
     seeds = [Seed(0), Seed(0), Seed(1), Seed(0, 1), Seed(0, 0, 1), Seed(0).of("other")]
     assert len({training.inner_folds(seed).tobytes() for seed in seeds}) == 5
+
+
+@pytest.mark.parametrize(
+    ("sizes", "folds", "held"),
+    [
+        ([2] * 15, np.arange(15) // 3, np.arange(15) >= 10),
+        ([6, 24], [0, 1], [False, True]),
+        ([20, 1, 9], [0, 1, 2], [False, True, True]),
+        ([30], [0], [False]),
+    ],
+)
+def test_with_times_inner_splits_are_stretches_that_keep_equal_times_together(sizes, folds, held):
+    moment = np.random.default_rng(0).permutation(np.repeat(np.arange(len(sizes)), sizes))
+    training = replace(Problem(size=30).prepared()[0], times=np.datetime64("2024-01-01") + moment)
+    assert training.inner_folds(Seed(0)).tolist() == np.array(folds)[moment].tolist()
+    assert training.holdout(Seed(0)).tolist() == np.array(held)[moment].tolist()
+    assert len(training.take(moment == 0).times) == sizes[0]

@@ -1,12 +1,16 @@
 import math
 import statistics
+from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from confclass.datasets.preparation import Preparation
+from confclass.datasets.scaling import Scale
 from tests.twins.problems import problems
 from tests.twins.running import table_of
 
@@ -21,7 +25,14 @@ def by_definition(training, new, categorical, scale):
     training, new = ([fill if math.isnan(value) else value for value in cells] for cells in (training, new))
     if categorical:
         return [levels.index(value) if value in levels else len(levels) for value in new]
+    if scale == "rank":
+        values = sorted(set(training))
+        below = [sum((cell < value) + (cell == value) / 2 for cell in training) for value in values]
+        scores = [statistics.NormalDist().inv_cdf(rank / len(training)) for rank in below]
+        return list(np.interp(new, values, scores))
+    lower, median, upper = statistics.quantiles(training, method="inclusive")
     shift, unit = {
+        "robust": (median, upper - lower if upper - lower > 1e-12 else statistics.pstdev(training)),
         "standard": (statistics.mean(training), statistics.pstdev(training)),
         "minmax": (levels[0], levels[-1] - levels[0]),
         "none": (0, 1),
@@ -30,8 +41,9 @@ def by_definition(training, new, categorical, scale):
 
 
 @settings(max_examples=60)
-@given(problems())
-def test_agrees_with_its_twin(problem):
+@given(problems(), st.sampled_from(get_args(Scale)))
+def test_agrees_with_its_twin(problem, scale):
+    problem = replace(problem, scale=scale)
     cells = zip(problem.table.values.T, problem.test.values.T, problem.table.categorical, strict=True)
     expected = [by_definition(*column, problem.scale) for column in cells]
     training, test = problem.prepared()
@@ -41,7 +53,7 @@ def test_agrees_with_its_twin(problem):
     assert_allclose(test.columns.spread[numeric], training.rows.values.std(axis=0, ddof=1)[numeric])
 
 
-@pytest.mark.parametrize("scale", ["standard", "minmax", "none"])
+@pytest.mark.parametrize("scale", ["standard", "minmax", "robust", "rank", "none"])
 def test_empty_and_constant_columns_are_ignored_and_huge_numbers_stay_finite(scale):
     table = table_of([[np.nan, 0.1, -1e308, 1], [np.nan, np.nan, 1e308, 2], [np.nan, 0.1, 0, 3]])
     preparation = Preparation.learn(table, scale)
