@@ -4,6 +4,7 @@ from confclass.classifiers.base import Classifier
 from confclass.classifiers.fuzzy_neighbours import FuzzyKNN
 from confclass.classifiers.gaussian import Gaussian
 from confclass.classifiers.kernel_density import KDE
+from confclass.classifiers.linear import Linear
 from confclass.classifiers.mixed import Mixed
 from confclass.classifiers.scikit_learn import (
     KNN,
@@ -17,17 +18,21 @@ from confclass.classifiers.scikit_learn import (
     Sklearn,
     Tree,
 )
+from confclass.classifiers.trees import Cart, Forest
 
 __all__ = [
     "KDE",
     "KNN",
     "MLP",
     "SVM",
+    "Cart",
     "Classifier",
     "ExtraTrees",
+    "Forest",
     "FuzzyKNN",
     "Gaussian",
     "GradientBoosting",
+    "Linear",
     "Logistic",
     "Mixed",
     "Perceptron",

@@ -20,6 +20,9 @@ class Classifier(Method, abstract=True):
     def fit(self, training: Training, plan: Plan, seed: Seed) -> Members:
         raise NotImplementedError
 
+    def warm_up(self) -> None:
+        """Compile what `fit` needs. It is called before workers start, so that they don't each compile."""
+
     def parts(self) -> list["Classifier"]:
         """The classifiers that each fit the plan."""
         return [self]

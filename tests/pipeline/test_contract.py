@@ -31,6 +31,7 @@ ARGUMENTS = {
     "mlp": {"params": {"max_iter": 5, "hidden_layer_sizes": [4]}},
     "gradient_boosting": {"params": {"max_iter": 2, "min_samples_leaf": 2}},
     "random_forest": {"params": {"n_estimators": 2}},
+    "forest": {"trees": 3},
     "extra_trees": {"params": {"n_estimators": 2}},
 }
 CLASSIFIERS = {name: {"method": name} | ARGUMENTS.get(name, {}) for name in Classifier.catalogue()}

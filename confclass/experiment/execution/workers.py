@@ -59,6 +59,9 @@ def as_needed(inputs: list[FoldInputs], tasks: list[Task], jobs: int) -> Finishe
 
 def in_workers(inputs: list[FoldInputs], tasks: list[Task], jobs: int) -> Finished:
     jobs = min(jobs, len(tasks))
+    for setting in (setting for each in inputs for setting in each.pipeline.settings):
+        for part in setting.classifier.parts():
+            part.warm_up()
     others = set(multiprocessing.active_children())
     pool = _pool(inputs, jobs)
     waiting = iter(tasks)

@@ -1,0 +1,67 @@
+"""Compiling a function once, for the types in its annotations."""
+
+import logging
+from collections.abc import Callable
+from typing import Annotated, Any, get_type_hints
+
+import numba
+import numpy as np
+from numba import types
+from numba.core import event
+
+# Arrays are in C order. A function may write only to those whose type begins with `Out`.
+Reals2 = Annotated[np.ndarray, types.Array(types.float64, 2, "C", readonly=True)]
+Reals1 = Annotated[np.ndarray, types.Array(types.float64, 1, "C", readonly=True)]
+Ints2 = Annotated[np.ndarray, types.Array(types.uint32, 2, "C", readonly=True)]
+Ints1 = Annotated[np.ndarray, types.Array(types.uint32, 1, "C", readonly=True)]
+Flags2 = Annotated[np.ndarray, types.Array(types.boolean, 2, "C", readonly=True)]
+OutReals2 = Annotated[np.ndarray, types.float64[:, ::1]]
+OutReals1 = Annotated[np.ndarray, types.float64[::1]]
+OutInts2 = Annotated[np.ndarray, types.uint32[:, ::1]]
+OutInts1 = Annotated[np.ndarray, types.uint32[::1]]
+Int = Annotated[int, types.int64]
+Real = Annotated[float, types.float64]
+Flag = Annotated[bool, types.boolean]
+State = Annotated[Any, types.uint64]
+
+
+class _Notice(event.Listener):
+    """Says once why the first run pauses. Loading from the cache is no such event."""
+
+    given = False
+
+    def on_start(self, event: event.Event) -> None:
+        if not self.given:
+            logging.getLogger("confclass").warning(
+                "Compiling the fast members for this machine: a few seconds."
+            )
+        self.given = True
+
+    def on_end(self, event: event.Event) -> None:
+        pass
+
+
+_NOTICE = _Notice()
+
+
+def compiled(function: Callable) -> Callable:
+    """The function as machine code, cached beside its source or else in the user's cache folder."""
+    hints = get_type_hints(function, include_extras=True)
+    arguments = tuple(hint.__metadata__[0] for name, hint in hints.items() if name != "return")
+    with event.install_listener("numba:compile", _NOTICE):
+        try:
+            return numba.njit(arguments, cache=True, error_model="numpy")(function)
+        except (RuntimeError, OSError):  # no folder can be written, so each run compiles
+            return numba.njit(arguments, error_model="numpy")(function)
+
+
+def helper(function: Callable) -> Callable:
+    """A function that only compiled code calls. It is compiled and cached with its caller."""
+    return numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+
+
+@helper
+def draw(state: State) -> tuple[State, float]:
+    """The next state of Knuth's linear congruential generator, and a number in [0, 1) from its top bits."""
+    state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return state, np.int64(state >> np.uint64(11)) / 2.0**53

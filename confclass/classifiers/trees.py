@@ -1,0 +1,183 @@
+"""Decision trees and forests, grown by compiled code."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from confclass.classifiers.base import Classifier
+from confclass.core.arrays import Floats, Integers, Mask, Scores, normalise
+from confclass.core.parameters import Count, Size
+from confclass.core.seeds import Seed
+from confclass.core.team import Members
+from confclass.core.training import Plan, Training
+from confclass.datasets.preparation import Rows
+
+Tries = Count | Annotated[float, Field(gt=0, lt=1)] | Literal["sqrt", "log2", "all"]
+
+
+class _Sample(NamedTuple):
+    """What one tree learns from."""
+
+    counts: Integers  # (rows,)
+    sees: Mask  # (one-hot columns,)
+
+
+class _Nodes(NamedTuple):
+    """One or more trees, laid out as `compiled.trees` says."""
+
+    links: Integers
+    thresholds: Floats
+    entry_labels: Integers
+    entry_shares: Floats
+
+
+class _GiniTrees(Classifier, abstract=True):
+    max_depth: Count | None = None
+    min_leaf: Count = 1
+    max_features: Tries = "all"
+    splitter: Literal["best", "random"] = "best"
+
+    def warm_up(self) -> None:
+        import_module("confclass.classifiers.compiled.trees")
+
+    def cells(self, members: int, rows: int, columns: int, classes: int) -> int:
+        # On noisy labels a tree has about half as many nodes as rows. Joining holds each tree twice.
+        return members * 4 * min(rows, 4 * 2 ** min(self.max_depth or 30, 30))
+
+    def _tries(self, columns: int) -> int:
+        if isinstance(self.max_features, int):
+            return self.max_features
+        if isinstance(self.max_features, float):
+            return max(int(self.max_features * columns), 1)
+        rules = {"all": columns, "sqrt": math.isqrt(columns), "log2": columns.bit_length() - 1}
+        return max(rules[self.max_features], 1)
+
+    def _grow(self, training: Training, samples: Iterable[_Sample], seed: Seed) -> Iterator[_Nodes]:
+        from confclass.classifiers.compiled.trees import grow
+
+        rows, random_cuts, rng = len(training), self.splitter == "random", seed.of("splits").rng()
+        values = np.ascontiguousarray(training.rows.unscaled_one_hot.T)
+        ranked = np.arange(rows)[None] if random_cuts else values.argsort(axis=1, kind="stable")
+        table = (values, ranked.astype(np.uint32), training.labels.astype(np.uint32), training.classes)
+        room = _Nodes(
+            np.empty((2 * rows, 3), np.uint32), np.empty(2 * rows), np.empty(rows, np.uint32), np.empty(rows)
+        )
+        for counts, sees in samples:
+            columns, state = sees.nonzero()[0].astype(np.uint32), rng.bit_generator.random_raw()
+            if not len(columns) or not counts.any():
+                yield _leaf(np.bincount(training.labels, counts, training.classes))
+                continue
+            rules = (self._tries(len(columns)), random_cuts, self.max_depth or rows, self.min_leaf)
+            nodes, entries = grow(*table, counts.astype(np.uint32), columns, *rules, np.uint64(state), *room)
+            yield _Nodes(
+                room.links[:nodes].copy(),
+                room.thresholds[:nodes].copy(),
+                room.entry_labels[:entries].copy(),
+                room.entry_shares[:entries].copy(),
+            )
+
+
+class Cart(_GiniTrees):
+    """A decision tree by Gini's impurity, compiled: the fast form of `tree`.
+
+    Each node takes the cut that lowers the impurity most, midway between two values; among equals, the
+    column is drawn by the seed. Supports are the classes' shares in the leaf. A categorical column is
+    cut one level against the rest. Breiman, Friedman, Olshen and Stone (1984).
+
+    Parameters
+    ----------
+    max_depth : the most cuts from the root to a leaf; None for no limit.
+    min_leaf : the fewest rows in a leaf. A row drawn twice counts twice.
+    max_features : columns tried at a node: a count, a share below 1, "sqrt", "log2" or "all".
+    splitter : "best", or "random" for one uniformly drawn cut per column (Geurts, Ernst and Wehenkel 2006).
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(Bagging(size=100), Cart(min_leaf=2), combiner="knora_u")
+    """
+
+    def fit(self, training: Training, plan: Plan, seed: Seed) -> Members:
+        sees = plan.columns[:, training.rows.columns.slots()[0]]
+        samples = (_Sample(plan.counts_of(member), sees[member]) for member in range(len(plan)))
+        return _Trees.join(list(self._grow(training, samples, seed)), 1, training.classes)
+
+
+class Forest(_GiniTrees):
+    """The mean of `cart` trees on bootstrap samples, compiled: the fast form of `random_forest`.
+
+    Under `reference: left_out`, a training row is judged by the trees that did not draw it. Breiman (2001).
+
+    Parameters
+    ----------
+    trees : how many trees one member has.
+    max_depth, min_leaf, max_features, splitter : as for `Cart`, but `max_features` is "sqrt".
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble("single", Forest(trees=300, splitter="random"))
+    """
+
+    trees: Size = 100
+    max_features: Tries = "sqrt"
+
+    def fit(self, training: Training, plan: Plan, seed: Seed) -> Members:
+        unseen = np.empty((len(plan) * self.trees, len(training)), dtype=bool)
+        rng, slots = seed.of("bags").rng(), training.rows.columns.slots()[0]
+
+        def samples() -> Iterator[_Sample]:
+            for member, sees in enumerate(plan.columns[:, slots]):
+                own = np.repeat(np.arange(len(training)), plan.counts_of(member))
+                for tree in range(member * self.trees, (member + 1) * self.trees):
+                    counts = np.bincount(own[rng.integers(len(own), size=len(own))], minlength=len(training))
+                    unseen[tree] = counts == 0
+                    yield _Sample(counts, sees)
+
+        trees = _Trees.join(list(self._grow(training, samples(), seed)), self.trees, training.classes)
+        return replace(trees, unseen=np.packbits(unseen, axis=1))
+
+    def cells(self, members: int, rows: int, columns: int, classes: int) -> int:
+        return super().cells(members * self.trees, rows, columns, classes)
+
+
+def _leaf(sizes: Floats) -> _Nodes:
+    """The tree of a member that has no column or no row."""
+    links = np.array([[0, 0, len(sizes)]], np.uint32)
+    return _Nodes(links, np.zeros(1), np.arange(len(sizes), dtype=np.uint32), normalise(sizes))
+
+
+@dataclass(eq=False)
+class _Trees(Members):
+    nodes: _Nodes
+    starts: Integers  # (trees, 2): each tree's first node and first entry
+    per_member: int
+    classes: int
+    unseen: Integers | None = None  # a forest's (trees, training rows), as bits: the rows that were not drawn
+
+    @classmethod
+    def join(cls, trees: list[_Nodes], per_member: int, classes: int) -> "_Trees":
+        sizes = np.array([(len(tree.links), len(tree.entry_labels)) for tree in trees])
+        nodes = _Nodes(*map(np.concatenate, zip(*trees, strict=True)))
+        return cls(nodes, (sizes.cumsum(axis=0) - sizes).astype(np.uint32), per_member, classes)
+
+    def scores(self, rows: Rows) -> Scores:
+        return self._totals(rows, np.ones((1, len(rows)), dtype=bool)) / self.per_member
+
+    def left_out(self, training: Training) -> Scores | None:
+        if self.unseen is None:
+            return None
+        unseen = np.unpackbits(self.unseen, axis=1, count=len(training)).view(bool)
+        return normalise(self._totals(training.rows, unseen), axis=0)
+
+    def _totals(self, rows: Rows, asked: Mask) -> Scores:
+        from confclass.classifiers.compiled.trees import add_leaves
+
+        members = len(self.starts) // self.per_member
+        totals = np.zeros((members * self.classes, len(rows)))
+        values = np.ascontiguousarray(rows.unscaled_one_hot)
+        add_leaves(values, asked, self.starts, *self.nodes, self.per_member, totals)
+        return np.ascontiguousarray(totals.reshape(members, self.classes, -1).transpose(1, 2, 0))
