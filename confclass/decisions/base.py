@@ -93,6 +93,7 @@ class Decision(Method, abstract=True):
     """
 
     slot: ClassVar[str] = "decision"
+    tunable: ClassVar[bool] = True
     trained: ClassVar[bool] = True  # if not, `fit` gets no rows, and no inner folds are run for it
 
     def check(self, goal: Goal) -> None:

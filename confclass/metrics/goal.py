@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from confclass.core.arrays import Floats, Labels, Support, read_only
+from confclass.datasets.names import find_class
 from confclass.errors import SpecError, suggest
 from confclass.metrics.built_in import BUILT_IN
 from confclass.metrics.lookup import find_metrics
@@ -90,17 +91,11 @@ class Goal:
 
 
 def _position(name: Any, classes: Sequence[Any], path: tuple[str, ...]) -> int:
-    """YAML reads 1 and true as values, where a file's classes may be the text '1' and 'True'."""
-    for position, known in enumerate(classes):
-        if known == name:
-            return position
-    for position, known in enumerate(classes):
-        is_truth = isinstance(name, bool) or isinstance(known, bool)
-        if str(known) == str(name) or (is_truth and str(known).lower() == str(name).lower()):
-            return position
-    raise SpecError(
-        f"'{path[0]}' names the class '{name}', but there is none. {suggest(name, classes)}", path
-    )
+    found = name if name in list(classes) else find_class(name, classes)
+    if found is None:
+        message = f"'{path[0]}' names the class '{name}', but there is none. {suggest(name, classes)}"
+        raise SpecError(message, path)
+    return classes.index(found)
 
 
 def _positive(classes: Sequence[Any], labels: Labels, name: Any) -> int | None:
