@@ -65,7 +65,7 @@ def main() -> None:
     if "numpy" not in sys.modules:
         os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # not every terminal has ± or a class's letters
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has ± or a class's letters
 
 
 for command in (init, run, sweep, report, predict, catalogue):

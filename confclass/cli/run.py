@@ -102,10 +102,11 @@ def _carry_out(
     from confclass.experiment.execution.runner import Runner
     from confclass.experiment.planning import budget
     from confclass.experiment.planning.experiment import plan_experiment
+    from confclass.experiment.planning.tasks import Flags
     from confclass.report.text import summary_text, sweep_text
 
     with speaking(quiet):
-        experiments = [plan_experiment(document, thresholds, predictions) for document in documents]
+        experiments = [plan_experiment(document, thresholds, Flags(predictions)) for document in documents]
         runner = Runner(out, jobs, progress=not quiet, draw=_draw)
         runner.check(experiments, on_cluster=scheduler is not None)
         if dry_run:

@@ -11,6 +11,7 @@ from confclass.errors import InputError
 from confclass.experiment.config.document import Document
 from confclass.experiment.execution.runner import Runner
 from confclass.experiment.planning.experiment import plan_experiment
+from confclass.experiment.planning.tasks import Flags
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def run(
     """
     if jobs < 1:
         raise InputError(f"`jobs` is the number of worker processes, from 1, and cannot be {jobs}.")
-    experiment = plan_experiment(Document.of(config), predictions=predictions)
+    experiment = plan_experiment(Document.of(config), flags=Flags(predictions))
     runner = Runner(None if out is None else Path(out), jobs)
     runner.check([experiment])
     tables = runner.run(experiment)

@@ -15,7 +15,7 @@ from confclass.datasets.loading import load
 from confclass.datasets.spec import DatasetSpec
 from confclass.errors import InputError
 from confclass.experiment.config.checked import SLOTS
-from confclass.experiment.planning.experiment import announce
+from confclass.experiment.planning.planned_dataset import announce
 from confclass.pipeline.defaults import RECOMMENDED
 from confclass.resources import CONFIGS
 

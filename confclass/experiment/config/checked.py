@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import PurePath
 from typing import Annotated, Any, Self, get_args
 
@@ -10,6 +11,7 @@ from pydantic import BaseModel, Field
 from confclass.classifiers import Classifier
 from confclass.combiners import Combiner
 from confclass.confidence import Measure
+from confclass.core.parameters import stored
 from confclass.datasets.preparation import Scale
 from confclass.datasets.spec import DatasetSpec, Text
 from confclass.ensembles import Ensemble
@@ -17,7 +19,9 @@ from confclass.errors import SpecError, suggest
 from confclass.experiment.config.cross_validation import CrossValidation
 from confclass.experiment.config.dataset_list import listed_datasets
 from confclass.experiment.config.document import Document
+from confclass.experiment.config.method_lists import aliases_of, distinct_methods
 from confclass.experiment.config.validation import Whole, choice, choices, validate
+from confclass.metrics import find_metrics
 from confclass.pipeline.defaults import FALLBACKS, RECOMMENDED
 from confclass.pipeline.setting import ReferenceKind
 
@@ -40,7 +44,7 @@ class _Plain(BaseModel):
     published: Text | None = None
 
 
-KEYS = ["dataset", *SLOTS, "reference", "scale", "cv", "baselines", *_Plain.model_fields]
+KEYS = ["dataset", *SLOTS, "reference", "scale", "cv", "baselines", "metrics", "costs", *_Plain.model_fields]
 
 
 @dataclass
@@ -57,6 +61,8 @@ class Config:
     seed: int
     diversity: bool
     published: str | None
+    metrics: list[Any] | None  # as the config names them
+    costs: Any  # as the config has them; they are checked against each data set's classes
 
     @classmethod
     def check(cls, document: Document) -> Self:
@@ -77,17 +83,35 @@ class Config:
         methods = {}
         for slot, kind in SLOTS.items():
             with document.at(slot):
-                methods[slot] = _methods(kind, values.get(slot, defaults_for(values)[slot]))
+                methods[slot] = distinct_methods(kind, values.get(slot, defaults_for(values)[slot]))
         with document.at("baselines"):
             wanted = values.get("baselines")
-            baselines = [] if wanted is None or wanted == [] else _methods(Classifier, wanted)
-        rest = plain.model_dump(exclude={"name"})
+            baselines = (
+                [] if wanted in (None, []) else distinct_methods(Classifier, wanted, methods["classifier"])
+            )
+        with document.at("metrics"):
+            metrics = _metrics(values.get("metrics"))
+        rest: dict[str, Any] = plain.model_dump(exclude={"name"}) | {
+            "metrics": metrics,
+            "costs": values.get("costs"),
+        }
         datasets, places = [item.spec for item in listed], [item.place for item in listed]
         return cls(document, name, datasets, places, methods, baselines, references, scale, cv, **rest)
+
+    @property
+    def states_a_goal(self) -> bool:
+        """Whether it asks for more than the error of the class with most support."""
+        return self.metrics is not None
+
+    def aliases(self) -> dict[str, str]:
+        """What each alias stands for."""
+        return aliases_of(chain(*self.methods.values(), self.baselines))
 
     def filled(self) -> dict[str, Any]:
         """As a config again, with every default filled in and no absolute path."""
         datasets = [spec.model_dump(mode="json") for spec in self.datasets]
+        # Keys that 0.1.0 lacks are left out unless they are used, so that it can still run the config.
+        if_used = {"metrics": stored(self.metrics), "costs": stored(self.costs)}
         return {
             "name": self.name,
             "dataset": [spec | {key: _portable(spec[key]) for key in ("path", "test")} for spec in datasets],
@@ -99,6 +123,7 @@ class Config:
             "seed": self.seed,
             "diversity": self.diversity,
             "published": _portable(self.published),
+            **{key: value for key, value in if_used.items() if value},
         }
 
 
@@ -134,7 +159,8 @@ def _folder_name(name: str) -> str:
     return name
 
 
-def _methods(kind: Any, value: Any) -> list[Any]:
+def _metrics(value: Any) -> list[Any] | None:
     if value is None:
-        raise SpecError("The value is empty. Name a method, or leave the key out.")
-    return list({method.label: method for method in kind.expand(value)}.values())
+        return None
+    find_metrics(value)  # an unknown name is refused before any data is read
+    return list(value) if isinstance(value, list | tuple) else [value]

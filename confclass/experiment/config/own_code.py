@@ -1,6 +1,7 @@
 """The user's own modules, which a config names by dotted path."""
 
 import importlib
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,7 +44,8 @@ class OwnCode:
 
         None stands for a module without a file, such as a notebook's.
         """
-        named = {name: sys.modules.get(name) for name in _modules_named(specs)}
+        paths = [*_dotted_paths(specs), *specs.get("metrics", [])]
+        named = {name: sys.modules.get(name) for name in _modules_of(paths)}
         found: dict[str, bytes | None] = {}
         for name, module in sorted((named | self._modules).items()):
             if file := getattr(module, "__file__", None):
@@ -73,13 +75,19 @@ def _relative(name: str, file: str) -> PurePath:
     return PurePath(*(parts if path.stem == "__init__" else parts[:-1]), path.name)
 
 
-def _modules_named(spec: Any) -> Iterator[str]:
+def _dotted_paths(spec: Any) -> Iterator[str]:
     if isinstance(spec, list):
         for item in spec:
-            yield from _modules_named(item)
+            yield from _dotted_paths(item)
     elif isinstance(spec, dict):
         for key, value in spec.items():
-            if key not in ("method", "class") or not isinstance(value, str):
-                yield from _modules_named(value)
-            elif "." in value and value.partition(".")[0] not in _OURS:
-                yield value.rpartition(":" if ":" in value else ".")[0]
+            if key in ("method", "class") and isinstance(value, str):
+                yield value
+            else:
+                yield from _dotted_paths(value)
+
+
+def _modules_of(paths: list[str]) -> Iterator[str]:
+    for path in paths:
+        if re.fullmatch(r"\w+([.:]\w+)+", path) and path.partition(".")[0] not in _OURS:
+            yield path.rpartition(":" if ":" in path else ".")[0]

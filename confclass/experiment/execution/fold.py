@@ -66,14 +66,17 @@ def _compute(inputs: FoldInputs, repeat: int, fold: int) -> dict[str, np.ndarray
     predicted = np.empty((len(members), len(test)), np.int16)
     for_actual, for_predicted = np.empty((2, *predicted.shape))
     kept = np.zeros(len(members))
+    supports = []
     correct: dict[tuple[str, str], list[np.ndarray]] = {team: [] for team in inputs.teams}
     for block in fitted.outcomes(inputs.table.take(test), truth=truth):
         actual = truth[block.rows]
         predicted[:, block.rows] = block.predicted
         for_actual[:, block.rows] = block.support[:, np.arange(len(actual)), actual]
-        if inputs.predictions:
+        if inputs.flags.predictions:
             chosen = np.take_along_axis(block.support, block.predicted[:, :, None], axis=2)
             for_predicted[:, block.rows] = chosen[:, :, 0]
+        if inputs.all_supports:
+            supports.append(block.support)
         kept += block.kept.sum(axis=1)
         for team, blocks in correct.items():
             blocks.append(block.correct[team])
@@ -87,10 +90,18 @@ def _compute(inputs: FoldInputs, repeat: int, fold: int) -> dict[str, np.ndarray
         "log_loss": log_loss(for_actual),
         "kept": kept / len(test),
     }
+    if inputs.all_supports:
+        support = np.concatenate(supports, axis=1)
+        scores = [
+            inputs.goal.scores(truth, *answers, weights) for answers in zip(predicted, support, strict=True)
+        ]
+        arrays = {name: np.array([score[name] for score in scores]) for name in scores[0]} | arrays
+        if inputs.flags.predictions:
+            arrays["support"] = six_digits(support, SUPPORT_DECIMALS)
     if correct:
         measures = [diversity(np.concatenate(blocks)) for blocks in correct.values()]
         arrays |= {f"diversity.{name}": np.array([team[name] for team in measures]) for name in measures[0]}
-    if inputs.predictions:
+    if inputs.flags.predictions:
         arrays["predicted"] = predicted
         arrays["support_actual"] = six_digits(for_actual, SUPPORT_DECIMALS)
         arrays["support_predicted"] = six_digits(for_predicted, SUPPORT_DECIMALS)

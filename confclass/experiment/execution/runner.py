@@ -15,9 +15,10 @@ import pandas as pd
 from tqdm import tqdm
 
 from confclass.experiment.execution import cluster, workers
+from confclass.experiment.execution.advice import score_warnings
 from confclass.experiment.execution.fold import FoldResult, RunError, thread_pools
 from confclass.experiment.execution.store import FoldStore
-from confclass.experiment.execution.tabulate import tabulate
+from confclass.experiment.execution.tabulate import Tables, tabulate
 from confclass.experiment.planning import budget
 from confclass.experiment.planning.experiment import Experiment
 from confclass.experiment.planning.tasks import Task
@@ -26,7 +27,6 @@ from confclass.results.writing import check_target, manifest_bytes, write_folder
 
 log = logging.getLogger(__name__)
 
-Tables = dict[str, pd.DataFrame]
 _LONG_FOLD = 2_000_000  # member fits × rows; such a fold is not worth timing before workers start
 
 
@@ -61,6 +61,8 @@ class Runner:
                 results = self._all_folds(experiment, store)
             warn_once(line for task in experiment.tasks() for line in results[task].warnings)
             tables = tabulate(experiment, results)
+            for warning in score_warnings(experiment, tables["summary"]):
+                log.warning("%s", warning)
             if self.out is not None and store is not None:
                 self._write(experiment, tables, self.out / experiment.name)
                 store.remove()

@@ -23,8 +23,9 @@ from confclass.experiment.config.document import Document
 from confclass.experiment.execution.fold import RunError, describe_warnings, thread_pools
 from confclass.experiment.execution.runner import Runner, warn_once
 from confclass.experiment.planning import budget
-from confclass.experiment.planning.experiment import Experiment, announce, plan_experiment
+from confclass.experiment.planning.experiment import Experiment, plan_experiment
 from confclass.experiment.planning.identity import decides_scores
+from confclass.experiment.planning.planned_dataset import announce
 from confclass.pipeline.explanation import explain
 from confclass.pipeline.model import FittedPipeline, Pipeline, SettingError
 from confclass.pipeline.setting import Setting

@@ -20,7 +20,9 @@ def _main_bytes(experiment: Experiment) -> int:
         splits, inputs = part.splits, part.inputs
         total += 2 * inputs.table.values.nbytes
         folds = splits.repeats * splits.folds
-        total += table_bytes(len(experiment.settings), folds, splits.fold_of.size, inputs.predictions)
+        total += table_bytes(
+            len(experiment.settings), folds, int(splits.test_sizes().sum()), inputs.classes, inputs.flags
+        )
     return total
 
 

@@ -6,44 +6,28 @@ import logging
 import os
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import product
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from confclass.datasets.dataset import Dataset, NewRows
-from confclass.datasets.loading import load
-from confclass.datasets.table import Encoding
 from confclass.errors import InputError
 from confclass.experiment.config.checked import SLOTS, Config
 from confclass.experiment.config.document import Document
 from confclass.experiment.config.own_code import OwnCode
 from confclass.experiment.planning import grid
 from confclass.experiment.planning.identity import decides_scores, digest
-from confclass.experiment.planning.provenance import array_digest, versions
-from confclass.experiment.planning.split_notes import split_notes
-from confclass.experiment.planning.splits import Splits, expected_shape, group_codes, make_splits, time_ranks
-from confclass.experiment.planning.table_size import require_room, table_bytes
-from confclass.experiment.planning.tasks import FoldInputs, Task
-from confclass.pipeline.cost import Cost
-from confclass.pipeline.model import Pipeline
+from confclass.experiment.planning.planned_dataset import PlannedDataset, plan_dataset
+from confclass.experiment.planning.provenance import versions
+from confclass.experiment.planning.result_format import result_format
+from confclass.experiment.planning.tasks import Flags, Task
 from confclass.pipeline.setting import Setting
 from confclass.results.tables import KEY, read_table
 
 log = logging.getLogger(__name__)
 
-
-@dataclass
-class PlannedDataset:
-    """One data set of a run."""
-
-    dataset: Dataset
-    splits: Splits
-    inputs: FoldInputs
-    cost: Cost  # of its largest fold
-    record: dict[str, Any]  # for run.json
+_NO_FLAGS = Flags()
 
 
 @dataclass
@@ -68,11 +52,18 @@ class Experiment:
             for repeat, fold in product(range(part.splits.repeats), range(part.splits.folds))
         ]
 
-    def manifest(self) -> dict[str, Any]:
+    def keys(self) -> list[grid.Key]:
+        """Each setting's cells in the tables, after the data set's name."""
+        return [setting.key for setting in self.settings]
+
+    def bounds(self) -> list[str]:
+        """The labels of the combiners that read the test rows' classes."""
+        return [combiner.label for combiner in self.config.methods["combiner"] if combiner.name == "oracle"]
+
+    def manifest(self, failures: int = 0) -> dict[str, Any]:
         """run.json, but for the checksums of the tables."""
         digests = {name: hashlib.sha256(text).hexdigest() for name, text in self.sources.items() if text}
-        return {
-            "format": 2 if any(part.splits.kind in ("time", "test_size") for part in self.parts) else 1,
+        manifest: dict[str, Any] = {
             "name": self.name,
             "command": "sweep" if self.thresholds else "run",
             "thresholds": self.thresholds,
@@ -81,6 +72,15 @@ class Experiment:
             "modules": digests,
             "versions": versions(),
         }
+        metrics = self.parts[0].inputs.goal.metrics if self.config.metrics is not None else ()
+        if_any = {
+            "metrics": [metric.record() for metric in metrics],
+            "aliases": self.config.aliases(),
+            "bounds": self.bounds(),
+            "failures": failures,
+        }
+        manifest |= {field: value for field, value in if_any.items() if value}
+        return {"format": result_format(manifest)} | manifest
 
     def resume_keys(self) -> list[str]:
         """Per data set, a hash of all that its folds' results depend on."""
@@ -88,7 +88,7 @@ class Experiment:
         unseen = None in self.sources.values() or not _is_plain(self.config.document.values)
         shared = [versions(), self.config.diversity, uuid.uuid4().hex if unseen else None]
         return [
-            digest(identity, shared, part.record, part.inputs.predictions)
+            digest(identity, shared, part.record, asdict(part.inputs.flags))
             for identity, part in zip(decides_scores(self.manifest()), self.parts, strict=True)
         ]
 
@@ -103,7 +103,7 @@ def _is_plain(values: dict[str, Any]) -> bool:
 def plan_experiment(
     document: Document,
     thresholds: list[float] | None = None,
-    predictions: bool = False,
+    flags: Flags = _NO_FLAGS,
     needs_folds: Callable[[list[Setting]], bool] = lambda settings: True,
 ) -> Experiment:
     """A sweep if there are thresholds. Settings that need no folds are planned on all rows, untested."""
@@ -120,86 +120,10 @@ def plan_experiment(
         for note in grid.filling_note(config, settings, list(SLOTS)[: 3 if thresholds else 4]):
             log.info("%s: %s", config.name, note)
         split = needs_folds(settings)
-        parts = [_part(config, index, settings, predictions, split) for index in range(len(config.datasets))]
+        parts = [plan_dataset(config, index, settings, flags, split) for index in range(len(config.datasets))]
     with own_code.importable():
         sources = own_code.sources(config.filled())
     return Experiment(config, settings, parts, thresholds, points, published, own_code, sources)
-
-
-def _part(
-    config: Config, index: int, settings: list[Setting], predictions: bool, split: bool
-) -> PlannedDataset:
-    document, cv = config.document, config.cv
-    dataset = _load(config, index)
-    announce(dataset)
-    (rows, columns), classes = dataset.features.shape, len(dataset.classes)
-    splits, split_advice = Splits("none", np.zeros((1, rows), np.int32)), []
-    least_training, most_training, most_tested = rows, rows, 0
-    if split:
-        with document.at("cv"):
-            repeats, folds = expected_shape(dataset, cv)
-            require_room(table_bytes(len(settings), repeats * folds, repeats * rows, predictions))
-            splits = make_splits(dataset, cv, config.seed)
-        split_advice = list(split_notes(dataset, cv, splits))
-        least_training, most_training = int(splits.training_sizes().min()), int(splits.training_sizes().max())
-        most_tested = int(splits.test_sizes().max())
-    try:
-        pipeline = Pipeline(settings, config.scale, dataset.classes)
-        notes = pipeline.check(least_training, columns, classes)
-        cost = pipeline.cost(most_training, most_tested, columns, classes)
-    except InputError as error:
-        raise document.error(f"On data set '{dataset.name}': {error}") from None
-    for note in dict.fromkeys([*split_advice, *notes]):
-        log.info("%s: %s", dataset.name, note)
-
-    teams = [setting.key[:2] for setting in settings if config.diversity and setting.combiner]
-    inputs = FoldInputs(
-        name=dataset.name,
-        pipeline=pipeline,
-        table=Encoding.learn(dataset.features).encode(dataset.features),
-        labels=dataset.labels,
-        classes=classes,
-        groups=group_codes(dataset),
-        times=time_ranks(dataset),
-        splits=splits,
-        seed=config.seed,
-        teams=list(dict.fromkeys(teams)),
-        predictions=predictions,
-    )
-    return PlannedDataset(dataset, splits, inputs, cost, _record(dataset, splits, inputs))
-
-
-def _load(config: Config, index: int) -> Dataset:
-    document = config.document
-    try:
-        return load(config.datasets[index], document.base, config.cv.aside)
-    except InputError as error:
-        if key := next((key for key in config.cv.aside if f"`{key}`" in str(error)), None):
-            raise document.error(str(error).removeprefix(f"`{key}`: "), tuple(key.split("."))) from None
-        with document.at("dataset", *config.dataset_places[index]):
-            raise
-
-
-def announce(read: Dataset | NewRows) -> None:
-    """Says what was read."""
-    log.info("\n".join(read.description))
-    for warning in read.warnings:
-        log.warning(warning)
-
-
-def _record(dataset: Dataset, splits: Splits, inputs: FoldInputs) -> dict[str, Any]:
-    # Groups and times decide the inner folds.
-    splitting = [splits.fold_of, inputs.groups, inputs.times, splits.trains_from]
-    return {
-        "name": dataset.name,
-        "files": [{"name": name, "sha256": sha256} for name, sha256 in dataset.files],
-        "data_sha256": array_digest(inputs.table.values, np.asarray(inputs.table.categorical), inputs.labels),
-        "folds_sha256": array_digest(*(array for array in splitting if array is not None)),
-        "rows": len(dataset.labels),
-        "columns": dataset.features.shape[1],
-        "classes": dataset.classes,
-        "splits": splits.record(),
-    }
 
 
 def _published(config: Config) -> pd.DataFrame | None:

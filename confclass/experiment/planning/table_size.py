@@ -1,17 +1,20 @@
 """The memory that a run's splits and result tables take in the main process."""
 
 from confclass import memory
+from confclass.experiment.planning.tasks import Flags
 
 _FOLD_BYTES = 1_500  # a FoldResult, before its arrays
 _ROW_BYTES = 500  # a row of a result table: as arrays, in a DataFrame and as text
+_CELL_BYTES = 40
 
 
-def table_bytes(settings: int, folds: int, test_rows: int, predictions: bool) -> int:
+def table_bytes(settings: int, folds: int, test_rows: int, classes: int, flags: Flags) -> int:
     """For one data set; `test_rows` counts every repeat."""
-    rows = settings * (folds + test_rows * predictions)
-    return rows * _ROW_BYTES + folds * _FOLD_BYTES + test_rows * 20
+    rows = settings * (folds + test_rows * (flags.predictions + flags.details))
+    supports = settings * test_rows * classes * flags.predictions
+    return rows * _ROW_BYTES + supports * _CELL_BYTES + folds * _FOLD_BYTES + test_rows * 20
 
 
 def require_room(needed: int) -> None:
-    remedy = "Lower `cv.repeats`, shorten the grid, or leave out --predictions."
+    remedy = "Lower `cv.repeats`, shorten the grid, or leave out --predictions and --details."
     memory.require(needed, "Holding the folds and results", remedy)

@@ -7,6 +7,7 @@ import numpy as np
 
 from confclass.datasets.table import Table
 from confclass.experiment.planning.splits import Splits
+from confclass.metrics import Goal
 from confclass.pipeline.model import Pipeline
 
 
@@ -14,6 +15,15 @@ class Task(NamedTuple):
     dataset: int  # its position in the config
     repeat: int  # from 1
     fold: int  # from 1
+
+
+@dataclass(frozen=True)
+class Flags:
+    """The options of `run` and `sweep` that change what a fold gives."""
+
+    predictions: bool = False
+    details: bool = False
+    keep_going: bool = False
 
 
 @dataclass
@@ -29,5 +39,7 @@ class FoldInputs:
     times: np.ndarray | None  # ranks, under `cv.time`
     splits: Splits
     seed: int
+    goal: Goal
     teams: list[tuple[str, str]]  # whose diversity is wanted
-    predictions: bool
+    all_supports: bool  # whether every class's support is scored and written, or only two
+    flags: Flags

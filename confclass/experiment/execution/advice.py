@@ -1,0 +1,38 @@
+"""What a user should know of a run's scores before believing them."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from confclass.experiment.planning.experiment import Experiment
+from confclass.experiment.planning.planned_dataset import PlannedDataset
+from confclass.metrics.false_results import commonest_class_warnings
+
+
+def score_warnings(experiment: Experiment, summary: pd.DataFrame) -> Iterator[str]:
+    for part in experiment.parts:
+        own = summary[summary["dataset"] == part.dataset.name]
+        for warning in [*_undefined_folds(part, own), *_no_better(experiment, part, own)]:
+            yield f"{part.dataset.name}: {warning}"
+
+
+def _undefined_folds(part: PlannedDataset, summary: pd.DataFrame) -> Iterator[str]:
+    for metric in part.inputs.goal.metrics:
+        counts = summary.get(f"{metric.name}_undefined")
+        if counts is not None and counts.any():
+            yield (
+                f"`{metric.name}` is undefined on up to {counts.max()} of the {summary['folds'].max()} "
+                "folds, as when a fold lacks a class or a setting never names it. Its mean leaves those out."
+            )
+
+
+def _no_better(experiment: Experiment, part: PlannedDataset, summary: pd.DataFrame) -> list[str]:
+    goal, splits = part.inputs.goal, part.splits
+    tested = (
+        splits.rows(repeat + 1, fold + 1)[1]
+        for repeat in range(splits.repeats)
+        for fold in range(splits.folds)
+    )
+    fair = ~summary["combiner"].isin(experiment.bounds())
+    means = summary[f"{goal.lead.name}_mean"][fair].to_numpy()
+    return commonest_class_warnings(goal, part.inputs.labels, tested, means)

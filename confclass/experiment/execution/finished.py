@@ -1,0 +1,58 @@
+"""The finished folds of one data set, and the key that every table made of them starts with."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from confclass.experiment.execution.fold import FoldResult
+from confclass.experiment.planning.experiment import Experiment
+from confclass.experiment.planning.grid import Key
+from confclass.experiment.planning.planned_dataset import PlannedDataset
+from confclass.experiment.planning.tasks import Task
+from confclass.results.tables import KEY
+
+
+@dataclass
+class FinishedFolds:
+    experiment: Experiment
+    part: PlannedDataset
+    results: dict[Task, FoldResult]  # in order
+
+    def holds(self, name: str) -> bool:
+        return any(name in result.arrays for result in self.results.values())
+
+    def stack(self, name: str) -> np.ndarray:
+        """(settings, folds). NaN in a fold that lacks it."""
+        absent = np.full(len(self.keys), np.nan)
+        return np.stack([result.arrays.get(name, absent) for result in self.results.values()], axis=1)
+
+    @cached_property
+    def failed(self) -> np.ndarray:
+        """(settings, folds)"""
+        if not self.holds("failure"):
+            return np.zeros((len(self.keys), len(self.results)), dtype=bool)
+        return self.stack("failure") != ""
+
+    @cached_property
+    def keys(self) -> list[Key]:
+        return self.experiment.keys()
+
+    def table(self, each: int, columns: Mapping[str, object], keys: Sequence[Key] = ()) -> pd.DataFrame:
+        """`each` rows for every key, which by default are the settings'."""
+        keys = keys or self.keys
+        names = [*KEY, "decision"][: len(keys[0]) + 1]
+        labels = pd.DataFrame([(self.part.dataset.name, *key) for key in keys], columns=names)
+        return labels.take(np.arange(len(keys)).repeat(each)).reset_index(drop=True).assign(**columns)
+
+    def fold_table(self, columns: Mapping[str, np.ndarray]) -> pd.DataFrame:
+        """A row for each setting and fold, from arrays (settings, folds) or (folds,)."""
+        places = {
+            "repeat": np.array([task.repeat for task in self.results]),
+            "fold": np.array([task.fold for task in self.results]),
+        }
+        shape = len(self.keys), len(self.results)
+        flat = {name: np.broadcast_to(array, shape).ravel() for name, array in {**places, **columns}.items()}
+        return self.table(len(self.results), flat)

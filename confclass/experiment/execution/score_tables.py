@@ -1,0 +1,113 @@
+"""The tables of scores: per fold, per setting, per point of a sweep and per team."""
+
+import numpy as np
+import pandas as pd
+
+from confclass.decisions.base import SCORES
+from confclass.experiment.execution.finished import FinishedFolds
+from confclass.metrics.standard import LOSS_DECIMALS, six_digits
+
+_DECIMALS = 10  # so that equal errors have a deviation of 0, not of 1e-15
+
+
+def folds_table(folds: FinishedFolds) -> pd.DataFrame:
+    names = [
+        "errors",
+        "error",
+        "balanced_error",
+        "log_loss",
+        *_named_metrics(folds),
+        *_decision_scores(folds),
+    ]
+    scores = {name: _scores(folds, name) for name in names}
+    return folds.fold_table({"n_test": folds.part.splits.test_sizes().ravel()} | scores)
+
+
+def summary_table(folds: FinishedFolds) -> pd.DataFrame:
+    error = _mean(folds, "error")
+    columns = {
+        "members": np.fmax.reduce(_scores(folds, "members"), axis=1),
+        "folds": len(folds.results),
+        "error_mean": error,
+        "error_std": _deviation(folds, "error"),
+        "improvement": _improvement(folds, error),
+        "balanced_error_mean": _mean(folds, "balanced_error"),
+        "log_loss_mean": _mean(folds, "log_loss"),
+    }
+    for name in _named_metrics(folds):
+        columns[f"{name}_mean"] = _mean(folds, name)
+        columns[f"{name}_std"] = _deviation(folds, name)
+        undefined = (np.isnan(_scores(folds, name)) & ~folds.failed).sum(axis=1)
+        if undefined.any():
+            columns[f"{name}_undefined"] = undefined
+    for name in _decision_scores(folds):
+        columns[f"{name}_mean"] = _mean(folds, name)
+    if folds.failed.any():
+        columns["failed"] = folds.failed.sum(axis=1)
+    return folds.table(1, columns)
+
+
+def sweep_table(folds: FinishedFolds) -> pd.DataFrame:
+    points = folds.experiment.points
+    shown = [point.setting for point in points]
+    columns = {
+        "threshold": np.array([point.threshold for point in points], dtype=float),
+        "error_mean": _mean(folds, "error")[shown],
+        "error_std": _deviation(folds, "error")[shown],
+        "members_kept": _mean(folds, "kept")[shown],
+    }
+    for name in _named_metrics(folds):
+        columns[f"{name}_mean"] = _mean(folds, name)[shown]
+        columns[f"{name}_std"] = _deviation(folds, name)[shown]
+    return folds.table(1, columns, [point.key for point in points])
+
+
+def diversity_table(folds: FinishedFolds) -> pd.DataFrame:
+    results, columns = folds.results.values(), {}
+    for name in next(iter(results)).arrays:
+        if name.startswith("diversity."):
+            by_fold = pd.DataFrame(np.stack([result.arrays[name] for result in results], axis=1))
+            # pandas leaves out the folds where a measure is undefined.
+            columns[name.removeprefix("diversity.")] = by_fold.mean(axis=1).round(_DECIMALS) + 0.0
+    return folds.table(1, columns, folds.part.inputs.teams)
+
+
+def _named_metrics(folds: FinishedFolds) -> list[str]:
+    named = folds.experiment.config.metrics is not None
+    return [metric.name for metric in folds.part.inputs.goal.metrics] if named else []
+
+
+def _decision_scores(folds: FinishedFolds) -> list[str]:
+    return [name for name in SCORES if folds.holds(name)]
+
+
+def _scores(folds: FinishedFolds, name: str) -> np.ndarray:
+    """(settings, folds). NaN where it is undefined, or the setting failed."""
+    if name == "error":
+        return 100 * _scores(folds, "errors") / folds.part.splits.test_sizes().ravel()
+    scores = folds.stack(name)
+    return np.where(folds.failed, np.nan, scores) if folds.failed.any() else scores
+
+
+def _counted(folds: FinishedFolds, name: str) -> np.ma.MaskedArray:
+    """The scores that count. A setting that failed has none, as its other folds may be the easy ones."""
+    scores = _scores(folds, name)
+    return np.ma.masked_array(scores, np.isnan(scores) | folds.failed.any(axis=1, keepdims=True), float)
+
+
+def _mean(folds: FinishedFolds, name: str) -> np.ndarray:
+    mean = _counted(folds, name).mean(axis=1).filled(np.nan)
+    return six_digits(mean, LOSS_DECIMALS) if name == "log_loss" else mean
+
+
+def _deviation(folds: FinishedFolds, name: str) -> np.ndarray:
+    return _counted(folds, name).std(axis=1, ddof=1).filled(np.nan).round(_DECIMALS)
+
+
+def _improvement(folds: FinishedFolds, error: np.ndarray) -> np.ndarray:
+    """Over the same classifier alone, under the same decision."""
+    settings = folds.experiment.settings
+    alike = [(setting.classifier.label, key[5:]) for setting, key in zip(settings, folds.keys, strict=True)]
+    alone = {alike[index]: error[index] for index, setting in enumerate(settings) if not setting.combiner}
+    single = np.array([alone.get(kind) or np.nan for kind in alike])
+    return (100 * (single - error) / single).round(_DECIMALS) + 0.0

@@ -1,0 +1,156 @@
+"""One data set of a run: read, split, and checked against the settings."""
+
+import logging
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from confclass.datasets.dataset import Dataset, NewRows
+from confclass.datasets.loading import load
+from confclass.datasets.table import Encoding
+from confclass.errors import InputError, SpecError
+from confclass.experiment.config.checked import Config
+from confclass.experiment.planning.provenance import array_digest
+from confclass.experiment.planning.split_notes import split_notes
+from confclass.experiment.planning.splits import Splits, expected_shape, group_codes, make_splits, time_ranks
+from confclass.experiment.planning.table_size import require_room, table_bytes
+from confclass.experiment.planning.tasks import Flags, FoldInputs
+from confclass.metrics import Goal
+from confclass.metrics.false_results import leak_warnings
+from confclass.pipeline.cost import Cost
+from confclass.pipeline.model import Pipeline
+from confclass.pipeline.setting import Setting
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class PlannedDataset:
+    dataset: Dataset
+    splits: Splits
+    inputs: FoldInputs
+    cost: Cost  # of its largest fold
+    record: dict[str, Any]  # for run.json
+
+
+def plan_dataset(
+    config: Config, index: int, settings: list[Setting], flags: Flags, split: bool
+) -> PlannedDataset:
+    dataset = _load(config, index)
+    announce(dataset)
+    goal = _goal(config, dataset)
+    (rows, columns), classes = dataset.features.shape, len(dataset.classes)
+    splits = Splits("none", np.zeros((1, rows), np.int32))
+    least_training, most_training, most_tested = rows, rows, 0
+    if split:
+        splits = _splits(config, dataset, len(settings), flags)
+        least_training, most_training = int(splits.training_sizes().min()), int(splits.training_sizes().max())
+        most_tested = int(splits.test_sizes().max())
+    table = Encoding.learn(dataset.features).encode(dataset.features, dataset.outputs)
+    try:
+        pipeline = Pipeline(settings, config.scale, dataset.classes)
+        notes = pipeline.check(least_training, columns, classes)
+        cost = pipeline.cost(most_training, most_tested, columns, classes)
+    except InputError as error:
+        raise config.document.error(f"On data set '{dataset.name}': {error}") from None
+    for note in notes:
+        log.info("%s: %s", dataset.name, note)
+    for warning in leak_warnings(table.values, list(dataset.features), dataset.labels):
+        log.warning("%s: %s", dataset.name, warning)
+
+    teams = [setting.key[:2] for setting in settings if config.diversity and setting.combiner]
+    inputs = FoldInputs(
+        name=dataset.name,
+        pipeline=pipeline,
+        table=table,
+        labels=dataset.labels,
+        classes=classes,
+        groups=group_codes(dataset),
+        times=time_ranks(dataset),
+        splits=splits,
+        seed=config.seed,
+        goal=goal,
+        teams=list(dict.fromkeys(teams)),
+        all_supports=config.states_a_goal,
+        flags=flags,
+    )
+    return PlannedDataset(dataset, splits, inputs, cost, _record(config, dataset, inputs))
+
+
+def announce(read: Dataset | NewRows) -> None:
+    """Says what was read."""
+    log.info("\n".join(read.description))
+    for warning in read.warnings:
+        log.warning(warning)
+
+
+def _load(config: Config, index: int) -> Dataset:
+    document = config.document
+    try:
+        return load(config.datasets[index], document.base, config.cv.aside)
+    except InputError as error:
+        for key in config.cv.aside:
+            if f"`{key}`" in str(error):
+                raise document.error(str(error).removeprefix(f"`{key}`: "), tuple(key.split("."))) from None
+        with document.at("dataset", *config.dataset_places[index]):
+            raise
+
+
+def _goal(config: Config, dataset: Dataset) -> Goal:
+    try:
+        goal = Goal.of(dataset.classes, dataset.labels, config.metrics, dataset.positive, config.costs)
+    except SpecError as error:
+        raise config.document.error(f"On data set '{dataset.name}': {error}", error.path) from None
+    # A class that the config states is in the description of the data.
+    if config.states_a_goal and goal.positive is not None and dataset.schema.spec.positive is None:
+        message = "%s: The positive class is '%s', the rarer. `dataset.positive` sets it."
+        log.info(message, dataset.name, dataset.positive)
+    return goal
+
+
+def _splits(config: Config, dataset: Dataset, settings: int, flags: Flags) -> Splits:
+    repeats, folds = expected_shape(dataset, config.cv)
+    with config.document.at("cv"):
+        tested = repeats * len(dataset.labels)
+        require_room(table_bytes(settings, repeats * folds, tested, len(dataset.classes), flags))
+        splits = make_splits(dataset, config.cv, config.seed)
+    for note in split_notes(dataset, config.cv, splits):
+        log.info("%s: %s", dataset.name, note)
+    return splits
+
+
+def _record(config: Config, dataset: Dataset, inputs: FoldInputs) -> dict[str, Any]:
+    data = [inputs.table.values, np.asarray(inputs.table.categorical), inputs.labels]
+    if dataset.outputs is not None:
+        data.append(dataset.outputs.supports)
+    # Groups and times decide the inner folds.
+    splitting = [inputs.splits.fold_of, inputs.groups, inputs.times, inputs.splits.trains_from]
+    record = {
+        "name": dataset.name,
+        "files": [{"name": name, "sha256": sha256} for name, sha256 in dataset.files],
+        "data_sha256": array_digest(*data),
+        "folds_sha256": array_digest(*(array for array in splitting if array is not None)),
+        "rows": len(dataset.labels),
+        "columns": dataset.features.shape[1],
+        "classes": dataset.classes,
+        "splits": inputs.splits.record(),
+    }
+    if config.states_a_goal:
+        record["positive"] = dataset.positive
+        record["support_columns"] = _support_columns(dataset.classes)
+    if config.costs is not None:
+        record["costs"] = inputs.goal.costs.tolist()
+    return record
+
+
+def _support_columns(classes: list[Any]) -> list[str]:
+    """Each class's column in predictions.csv. Classes named `actual` and `predicted` find theirs taken."""
+    plain = [f"support_{name}" for name in classes]
+    columns = ["support_actual", "support_predicted"]
+    for name in plain:
+        column = name
+        while column in columns or (column != name and column in plain):
+            column += "_class"
+        columns.append(column)
+    return columns[2:]
