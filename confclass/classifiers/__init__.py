@@ -4,6 +4,7 @@ from confclass.classifiers.base import Classifier
 from confclass.classifiers.fuzzy_neighbours import FuzzyKNN
 from confclass.classifiers.gaussian import Gaussian
 from confclass.classifiers.kernel_density import KDE
+from confclass.classifiers.kernel_ridge import KernelRidge
 from confclass.classifiers.linear import Linear
 from confclass.classifiers.mixed import Mixed
 from confclass.classifiers.scikit_learn import (
@@ -32,6 +33,7 @@ __all__ = [
     "FuzzyKNN",
     "Gaussian",
     "GradientBoosting",
+    "KernelRidge",
     "Linear",
     "Logistic",
     "Mixed",

@@ -21,7 +21,22 @@ _OWN_CLASS = 0.51
 
 
 class FuzzyKNN(Classifier):
-    """The k nearest rows vote, each weighted by an inverse power of its distance."""
+    """The k nearest rows vote, each weighted by an inverse power of its distance.
+
+    The weight is distance^(−2 / (m − 1)). If any row is at distance 0, only those vote.
+    Keller, Gray and Givens (1985).
+
+    Parameters
+    ----------
+    k : how many rows vote.
+    m : above 1; the larger it is, the less distance matters.
+    memberships : "crisp", or "keller": a row gives 0.49 of its vote to its own neighbours' classes.
+    ties : rows tied with the k-th "share" what is left of k, or a "random" order picks among them.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble("mfs", FuzzyKNN(k=5))
+    """
 
     k: Count = 3
     m: Annotated[float, Field(gt=1)] = 2.0
@@ -36,7 +51,8 @@ class FuzzyKNN(Classifier):
         else:
             member, row, votes = _merged(keys, counts, training)
         starts = np.searchsorted(member, np.arange(len(plan) + 1))
-        voters = _Voters(self, training.rows, plan.columns, starts, row, votes.sum(axis=1), votes)
+        once = bool((plan.counts == 1).all())
+        voters = _Voters(self, training.rows, plan.columns, starts, row, votes.sum(axis=1), votes, once)
         if self.memberships == "keller":
             voters.soften()
         return voters
@@ -104,6 +120,7 @@ class _Voters(Members):
     row: Integers  # (points,): a training row at the point
     copies: Floats  # (points,)
     votes: Floats  # (points, classes), summed over the copies
+    saw_each_row_once: bool
 
     def scores(self, rows: Rows) -> Scores:
         classes = self.votes.shape[1]
@@ -116,6 +133,22 @@ class _Voters(Members):
             found = self._nearest(rows, member + some.start, row + span.start, self.method.k)
             totals = found.total(self.votes, found.closeness(2 / (self.method.m - 1)))
             scores[:, span, some] = normalise(totals.T, axis=0).take(query.T, axis=1)
+        return scores
+
+    def left_out(self, training: Training) -> Scores | None:
+        # Keller's memberships spread a row's label to its neighbours; a random order keeps too few rows.
+        if not self.saw_each_row_once or self.method.memberships == "keller" or self.method.ties == "random":
+            return None
+        rows, own_vote = training.rows, np.eye(training.classes)[training.labels]
+        scores, hashes = np.empty((training.classes, len(rows), len(self.columns))), cell_hashes(rows)
+        for some, span in self._blocks(len(rows)):
+            member, row, query = _distinct(self.columns[some] @ hashes[span].T)
+            found = self._nearest(rows, member + some.start, row + span.start, self.method.k + 1)
+            here = found.squared == 0
+            others = Neighbours(found.index, found.share * ~here, np.where(here, np.inf, found.squared))
+            around = others.total(self.votes, others.closeness(2 / (self.method.m - 1)))[query]
+            equals = found.total(self.votes, here.astype(float))[query] - own_vote[span]
+            scores[:, span, some] = normalise(np.where(equals.any(axis=2, keepdims=True), equals, around)).T
         return scores
 
     def soften(self) -> None:

@@ -8,6 +8,7 @@ from pydantic import Field
 from scipy.linalg import cholesky, lapack
 
 from confclass.classifiers.base import Classifier, Priors, log_priors
+from confclass.classifiers.gaussian_left_out import left_out_logs
 from confclass.core.arrays import CACHE_CELLS, Floats, Integers, Mask, Scores, spans
 from confclass.core.seeds import Seed
 from confclass.core.team import Members
@@ -22,7 +23,21 @@ _LEAST_RIDGE = 1e-10  # keeps a singular covariance invertible
 
 
 class Gaussian(Classifier):
-    """One normal density per class: quadratic, naive Bayes or linear discriminant analysis."""
+    """One normal density per class: quadratic, naive Bayes or linear discriminant analysis.
+
+    Support is in proportion to the prior times the density. Covariances have the divisor n − 1.
+    Hastie, Tibshirani and Friedman (2009), section 4.3.
+
+    Parameters
+    ----------
+    covariance : "full", "diagonal" (naive Bayes) or "pooled" (linear discriminants).
+    priors : "empirical" or "uniform".
+    ridge : this times each column's variance in the training fold is added to the diagonal.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble("mfs", Gaussian(priors="uniform"))
+    """
 
     covariance: Literal["full", "diagonal", "pooled"] = "full"
     priors: Priors = "empirical"
@@ -40,9 +55,10 @@ class Gaussian(Classifier):
             for rows, centre in zip(inside, centres, strict=True)
         ]
         sees = plan.columns[:, training.rows.columns.slots()[0]]
+        shared = (self, sees, bool((plan.counts == 1).all()), centres, unit)
         if self.covariance == "diagonal" or len(unit) <= _NARROW:
-            return _Polynomials(centres, unit, *self._polynomials(samples, sees))
-        return _Whitened(centres, unit, self._whiteners(samples, sees))
+            return _Polynomials(*shared, *self._polynomials(samples, sees))
+        return _Whitened(*shared, self._whiteners(samples, sees))
 
     def cells(self, members: int, rows: int, columns: int, classes: int) -> int:
         return members * classes * columns * (8 if self.covariance == "diagonal" else columns)
@@ -130,12 +146,27 @@ def _invert(matrices: Floats, least_pivot: float) -> Floats:
 
 
 @dataclass(eq=False)
-class _Polynomials(Members):
-    """Every member's log density is a polynomial in the same terms, so one product serves the team."""
-
+class _Normals(Members):
     logarithmic: ClassVar[bool] = True
+    method: Gaussian
+    sees: Mask  # (members, one-hot columns)
+    saw_each_row_once: bool
     centres: Floats  # (classes, one-hot columns)
     unit: Floats
+
+    def left_out(self, training: Training) -> Scores | None:
+        if not self.saw_each_row_once:
+            return None
+        method, values = self.method, training.rows.one_hot
+        sample = ((values - values[0]) / self.unit, training.labels, training.classes)
+        ridge = max(method.ridge, _LEAST_RIDGE)
+        return left_out_logs(*sample, self.sees, method.covariance, ridge, method.priors)
+
+
+@dataclass(eq=False)
+class _Polynomials(_Normals):
+    """Every member's log density is a polynomial in the same terms, so one product serves the team."""
+
     pairs: Pairs
     coefficients: Floats  # (terms, classes, members)
 
@@ -158,10 +189,7 @@ class _Whitener:
 
 
 @dataclass(eq=False)
-class _Whitened(Members):
-    logarithmic: ClassVar[bool] = True
-    centres: Floats
-    unit: Floats
+class _Whitened(_Normals):
     whiteners: list[_Whitener]
 
     def scores(self, rows: Rows) -> Scores:

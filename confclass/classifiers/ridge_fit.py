@@ -1,0 +1,129 @@
+"""One kernel ridge regression of the one-hot classes, with its exact leave-one-out outputs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+
+from confclass.core.arrays import BLOCK_CELLS, LOG_TINY, Floats, spans
+
+Kernel = Literal["laplace", "gaussian", "manhattan"]
+
+
+class Sample(NamedTuple):
+    points: Floats  # (rows, columns)
+    targets: Floats  # (rows, classes), one-hot
+    counts: Floats  # (rows,), each at least 1
+
+    def take(self, rows: np.ndarray) -> "Sample":
+        return Sample(self.points[rows], self.targets[rows], self.counts[rows])
+
+
+@dataclass(eq=False)
+class Ridge:
+    kernel: Kernel
+    points: Floats
+    length: float  # the kernel is exp(−distance / length)
+    coefficients: Floats  # (rows, classes)
+    mean: Floats  # (classes,)
+
+    def outputs(self, queries: Floats) -> Floats:
+        """(queries, classes)."""
+        outputs = np.empty((len(queries), len(self.mean)))
+        for span in spans(len(queries), BLOCK_CELLS // len(self.points)):
+            apart = distances(queries[span], self.points, self.kernel)
+            outputs[span] = _similarities(apart, self.length) @ self.coefficients + self.mean
+        return outputs
+
+
+def distances(queries: Floats, points: Floats, kernel: Kernel) -> Floats:
+    """(queries, points): Euclidean for `laplace`, its square for `gaussian`, or Manhattan."""
+    if kernel == "manhattan":
+        from confclass.classifiers.compiled.distances import add_manhattan
+
+        apart = np.zeros((len(queries), len(points)))
+        add_manhattan(np.ascontiguousarray(queries), np.ascontiguousarray(points.T), apart)
+        return apart
+    queries, points = queries - points[0], points - points[0]
+    query_squares, point_squares = np.vecdot(queries, queries), np.vecdot(points, points)
+    left = np.column_stack([queries, query_squares, np.ones(len(queries))])
+    squared = left @ np.column_stack([-2 * points, np.ones(len(points)), point_squares]).T
+    # Equal rows must be exactly 0 apart: a square root would magnify what rounding leaves.
+    squared[squared < 1e-12 * query_squares[:, None]] = 0
+    return np.sqrt(squared, out=squared) if kernel == "laplace" else squared
+
+
+def _similarities(apart: Floats, length: float) -> Floats:
+    exponents = apart * (-1 / length)
+    # Products of far smaller numbers underflow, which slows a factorisation many times.
+    return np.exp(np.maximum(exponents, LOG_TINY / 10, out=exponents), out=exponents)
+
+
+def _typical_length(apart: Floats, counts: Floats, kernel: Kernel) -> float:
+    shares = counts / counts.sum()
+    if kernel == "laplace":
+        return float(2 * np.sqrt(shares @ apart**2 @ shares)) or 1.0
+    return float(shares @ apart @ shares) or 1.0
+
+
+def _factor(similar: Floats, diagonal: Floats) -> Floats:
+    """The lower Cholesky factor of the kernel matrix plus a diagonal."""
+    matrix = similar.copy()
+    matrix.flat[:: len(matrix) + 1] += diagonal
+    factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
+    if failed:
+        raise ValueError("the kernel matrix is singular; raise 'ridge'")
+    return factor
+
+
+def fit_ridge(
+    sample: Sample, kernel: Kernel, width: float | None, ridges: Sequence[float]
+) -> tuple[Ridge, Floats]:
+    """The fit whose leave-one-out outputs have the least squared error, and those (rows, classes) outputs.
+
+    The ridges are tried in order, until one is worse than the last.
+    """
+    points, targets, counts = sample
+    apart = distances(points, points, kernel)
+    if width is None:
+        length = _typical_length(apart, counts, kernel)
+    else:
+        length = width**2 if kernel == "gaussian" else width
+    similar = _similarities(apart, length)
+    total = counts @ targets
+    mean = total / counts.sum()
+    means_without = (total - counts[:, None] * targets) / np.maximum(counts.sum() - counts, 1)[:, None]
+    right_sides = np.column_stack([targets, np.ones(len(points))])
+
+    least = np.inf
+    for ridge in ridges:
+        inverse = lapack.dtrtri(_factor(similar, ridge / counts), lower=True, overwrite_c=True)[0]
+        solved = inverse.T @ (inverse @ right_sides)
+        of_targets, of_ones = solved[:, :-1], solved[:, -1:]
+        # With G the inverse of the whole matrix, row i's miss is (G (Y − mean))ᵢ / Gᵢᵢ.
+        misses = (of_targets - of_ones * means_without) / np.vecdot(inverse.T, inverse.T)[:, None]
+        loss = counts @ np.vecdot(misses, misses)
+        if loss > least:
+            break
+        least, coefficients, left_out = loss, of_targets - of_ones * mean, targets - misses
+    return Ridge(kernel, points, length, coefficients, mean), left_out
+
+
+def gradient_products(sample: Sample, ridge: float) -> Floats:
+    """(columns, columns): a Laplace fit's gradients times themselves, summed over rows and classes."""
+    points, targets, counts = sample
+    apart = distances(points, points, "laplace")
+    similar = _similarities(apart, _typical_length(apart, counts, "laplace"))
+    centred = targets - counts @ targets / counts.sum()
+    coefficients = lapack.dpotrs(_factor(similar, ridge / counts), centred, lower=True)[0]
+    # The kernel has a cusp at its own row, which counts as flat.
+    slopes = np.divide(similar, apart, out=apart, where=apart > 0)
+    products = np.zeros((points.shape[1],) * 2)
+    # The outputs sum to 1, so of two classes each has the other's gradient, negated.
+    for own in coefficients.T[: 1 if targets.shape[1] == 2 else None]:
+        pulls = slopes @ np.column_stack([own[:, None] * points, own])
+        gradients = (pulls[:, :-1] - points * pulls[:, -1:]) * np.sqrt(counts)[:, None]
+        products += gradients.T @ gradients
+    return products
