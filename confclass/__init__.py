@@ -9,10 +9,20 @@ if TYPE_CHECKING:
     from confclass.datasets.loading import load_dataset
     from confclass.estimator import ConfidenceEnsemble
     from confclass.experiment.api import run
+    from confclass.experiment.models.model import Model
+    from confclass.experiment.models.opening import load_model
+    from confclass.experiment.models.training import fit
 
-__all__ = ["ConfidenceEnsemble", "__version__", "load_dataset", "run"]
+__all__ = ["ConfidenceEnsemble", "Model", "__version__", "fit", "load_dataset", "load_model", "run"]
 
-_HOMES = {"ConfidenceEnsemble": "estimator", "load_dataset": "datasets.loading", "run": "experiment.api"}
+_HOMES = {
+    "ConfidenceEnsemble": "estimator",
+    "load_dataset": "datasets.loading",
+    "run": "experiment.api",
+    "Model": "experiment.models.model",
+    "fit": "experiment.models.training",
+    "load_model": "experiment.models.opening",
+}
 
 
 def __getattr__(name: str) -> Any:

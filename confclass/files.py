@@ -6,6 +6,7 @@ import socket
 import time
 import uuid
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,11 +20,15 @@ class WriteError(OSError):
     """A file could not be written. The message names it, and the exit status is 1."""
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Puts `content` at `path`, making its folder if need be. A failure leaves the earlier file as it was."""
+def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
+    """Puts `content` at `path`, making its folder if need be. A failure leaves the earlier file as it was.
+
+    A long file can be given in parts, each made when it is asked for.
+    """
     try:
         if path.exists() and not path.is_file():
-            path.write_bytes(content)  # a pipe or a device cannot be replaced, and has nothing to lose
+            with path.open("wb") as file:  # a pipe or a device cannot be replaced, and has nothing to lose
+                file.writelines(_parts(content))
         else:
             _replace(path.resolve(), content)
     except OSError as error:
@@ -31,7 +36,11 @@ def write_whole(path: Path, content: bytes) -> None:
         raise WriteError(f"Cannot write {path}: {error.strerror or error}.{kept}") from error
 
 
-def _replace(path: Path, content: bytes) -> None:
+def _parts(content: bytes | Iterable[bytes]) -> Iterable[bytes]:
+    return [content] if isinstance(content, bytes) else content
+
+
+def _replace(path: Path, content: bytes | Iterable[bytes]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     clear_abandoned_drafts(path.parent)
     draft = draft_in(path.parent)
@@ -44,10 +53,10 @@ def _replace(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def write_to_disk(path: Path, content: bytes) -> None:
+def write_to_disk(path: Path, content: bytes | Iterable[bytes]) -> None:
     """Writes a new file, and waits for the disk: some report that they are full only then."""
     with path.open("xb") as file:
-        file.write(content)
+        file.writelines(_parts(content))
         file.flush()
         os.fsync(file.fileno())
 

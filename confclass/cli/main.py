@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from confclass.cli.catalogue import catalogue
+from confclass.cli.fit import fit
 from confclass.cli.init import init
 from confclass.cli.predict import predict
 from confclass.cli.report import report
@@ -58,7 +59,8 @@ def main() -> None:
     Example, your own table:
       confclass init --data loans.csv --target outcome
       confclass run configs/loans.yaml
-      confclass predict configs/loans.yaml new.csv
+      confclass fit configs/loans.yaml
+      confclass predict models/loans.confclass new.csv
     """
     # Folds use one thread. Saying so before the libraries load spares them starting more, and reaches the
     # one (Apple's) that cannot be told afterwards.
@@ -68,5 +70,5 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has ± or a class's letters
 
 
-for command in (init, run, sweep, report, predict, catalogue):
+for command in (init, run, sweep, report, fit, predict, catalogue):
     main.add_command(command)

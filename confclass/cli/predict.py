@@ -1,18 +1,38 @@
 """The `predict` command."""
 
-import os
+import logging
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from confclass.cli.destination import check_out, write_to_stdout
 from confclass.cli.shared import jobs_option, quiet_option, read_config, set_option, speaking
 from confclass.errors import InputError
+from confclass.files import write_whole
 
-_NOT_CSV = ".xlsx .xlsm .xls .ods .parquet .pq .arff .json .jsonl .tsv .html .gz .zip"
+if TYPE_CHECKING:
+    from confclass.datasets.dataset import NewRows
+    from confclass.datasets.schema import Schema
+    from confclass.experiment.models.model import Model
+
+log = logging.getLogger(__name__)
+
+_NOT_CSV = ".xlsx .xlsm .xls .ods .parquet .pq .arff .json .jsonl .tsv .html .gz .zip .confclass"
+
+results_option = click.option(
+    "--results",
+    type=click.Path(path_type=Path),
+    default="results",
+    show_default=True,
+    metavar="DIR",
+    help="Where the finished run of a grid is, or is to go.",
+)
 
 
-@click.command(short_help="Train on a config's data set, and classify the rows of a file.")
-@click.argument("config", type=click.Path(path_type=Path))
+@click.command(short_help="Classify the rows of a file, with a saved model or a config.")
+@click.argument("source", type=click.Path(path_type=Path), metavar="MODEL|CONFIG")
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option(
     "--explain", is_flag=True, help="Add the members kept, the top confidence and the most trusted."
@@ -21,64 +41,111 @@ _NOT_CSV = ".xlsx .xlsm .xls .ods .parquet .pq .arff .json .jsonl .tsv .html .gz
     "--copy", multiple=True, metavar="COLUMN", help="Repeat a column of FILE, such as an id. May be repeated."
 )
 @click.option(
+    "--layout",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="A layout key for FILE, where it differs from training, such as skip_rows=2. May be repeated.",
+)
+@click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="FILE",
     help="Write the CSV here, and not to standard output.",
 )
-@click.option(
-    "--results",
-    type=click.Path(path_type=Path),
-    default="results",
-    show_default=True,
-    metavar="DIR",
-    help="Where the finished run of a grid is, or is to go.",
-)
+@results_option
 @jobs_option
 @set_option
 @quiet_option
 def predict(
-    config: Path,
+    source: Path,
     file: Path,
     explain: bool,
     copy: tuple[str, ...],
+    layout: tuple[str, ...],
     out: Path | None,
     results: Path,
     jobs: int | None,
     changes: tuple[str, ...],
     quiet: bool,
 ) -> None:
-    """Train on CONFIG's whole data set, and print as CSV the class and supports of each row of FILE.
+    """Print as CSV the class and supports of each row of FILE. Columns are found by name.
 
-    FILE's columns are found by name; it needs no target. If CONFIG is a grid, the setting with the lowest
-    error in the matching finished run is used, and the config is run first if there is none.
+    MODEL is a file that `confclass fit` wrote. It holds the training rows, and opening it runs code, as a
+    config can: use only those that you trust. With a CONFIG, the model is trained first, as by `fit`.
 
     \b
-    Example:
-      confclass predict configs/loans.yaml new.csv --explain --out predictions.csv
+    Examples:
+      confclass predict models/loans.confclass new.csv --copy customer --out predictions.csv
+      confclass predict configs/loans.yaml new.csv --explain
     """
     from confclass.experiment.execution.runner import Runner
-    from confclass.experiment.models import prediction
+    from confclass.experiment.models.archive import is_model_file
+    from confclass.experiment.models.training import data_files, plan_model, train
+
+    keys = _layout_keys(layout)
+    if out is not None:
+        check_out(out, [source, file])
+        if out.suffix.lower() in _NOT_CSV.split():
+            raise InputError(f"--out {out}: the predictions are written as CSV. End the name with .csv.")
+    with speaking(quiet):
+        if is_model_file(source):
+            model = opened(source, changes)
+            new = _read(file, model.recipe.schema, copy, keys)
+        else:
+            document = read_config(source, changes)
+            if out is not None:
+                check_out(out, data_files(document))
+            experiment = plan_model(document)
+            new = _read(file, experiment.parts[0].dataset.schema, copy, keys)
+            model = train(experiment, Runner(results, jobs, progress=not quiet))
+        if out is None:
+            write_to_stdout(_csv(model, new, explain))
+        else:
+            write_whole(out, _csv(model, new, explain))
+
+
+def opened(path: Path, changes: tuple[str, ...]) -> "Model":
+    """The model in a file, after saying what it is."""
+    from confclass.experiment.models.opening import open_model
+
+    if changes:
+        raise InputError(
+            f"--set changes a config, and {path} is a trained model. Change the config and fit again; "
+            "for the layout of the file to classify, use --layout."
+        )
+    warned: list[str] = []
+    model = open_model(path, warned)
+    log.info("%s: trained on %s rows. Setting: %s.", path, f"{len(model.recipe.table.labels):,}", model.label)
+    if model.scores:
+        log.info(
+            "Cross-validated: %s.", ", ".join(f"{name} {mean:.4g}" for name, mean in model.scores.items())
+        )
+    for warning in dict.fromkeys(warned):
+        log.warning(warning)
+    return model
+
+
+def _layout_keys(pairs: tuple[str, ...]) -> dict[str, str]:
+    for pair in pairs:
+        if "=" not in pair:
+            raise InputError(f"--layout {pair}: write KEY=VALUE, such as skip_rows=2.")
+    return {key.strip(): value for key, _, value in (pair.partition("=") for pair in pairs)}
+
+
+def _read(file: Path, schema: "Schema", copy: tuple[str, ...], layout: dict[str, str]) -> "NewRows":
+    from confclass.datasets.loading import load_rows
+    from confclass.experiment.planning.experiment import announce
+
+    new = load_rows(file, schema, copy, layout)
+    announce(new)
+    return new
+
+
+def _csv(model: "Model", new: "NewRows", explain: bool) -> Iterator[bytes]:
+    from confclass.experiment.execution.runner import warn_once
     from confclass.results.tables import to_csv
 
-    with speaking(quiet):
-        document = read_config(config, changes)
-        if out is not None:
-            _check_out(out, [config, file, *prediction.data_files(document)])
-        table = prediction.predict(document, file, Runner(results, jobs, progress=not quiet), explain, copy)
-    content = to_csv(table).encode()
-    if out is None:
-        click.echo(content, nl=False)
-    else:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_bytes(content)
-
-
-def _check_out(out: Path, inputs: list[Path]) -> None:
-    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
-        raise InputError(f"--out {out} would overwrite an input. Name another file.")
-    if out.suffix.lower() in _NOT_CSV.split():
-        raise InputError(f"--out {out}: the predictions are written as CSV. End the name with .csv.")
-    nearest = next(path for path in [out, *out.absolute().parents] if path.exists())
-    if not os.access(nearest, os.W_OK) or not (nearest is out or nearest.is_dir()):
-        raise InputError(f"--out {out} cannot be written. Name another file.")
+    warned: list[str] = []
+    for position, block in enumerate(model.blocks(new, explain, warned)):
+        yield to_csv(block, header=position == 0).encode()
+    warn_once(warned)

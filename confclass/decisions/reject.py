@@ -43,17 +43,17 @@ class Reject(Decision):
 
     def fit(self, support: Support, labels: Labels, goal: Goal) -> None:
         ladder = Ladder.of(support.max(axis=1), top_classes(support, labels) == labels)
-        if self.share is None:
-            self.threshold_ = self._for_error(ladder)
-        else:
+        if self.max_error is not None:
+            self.threshold_ = self._for_error(ladder, self.max_error)
+        elif self.share is not None:
             self.threshold_ = self._for_share(ladder, self.share)
 
     def decide(self, support: Support, top: Labels) -> Decided:
         return Decided(top, answered=reaches(support.max(axis=1), self.threshold_))
 
-    def _for_error(self, ladder: Ladder) -> float:
+    def _for_error(self, ladder: Ladder, max_error: float) -> float:
         cautious_error = 100 * (ladder.misses + 1) / (ladder.taken + 1)
-        allowed = ladder.thresholds[cautious_error - TIE <= self.max_error]
+        allowed = ladder.thresholds[cautious_error - TIE <= max_error]
         if len(allowed) == 0:
             self.warn(
                 "even the surest training rows do not show so low an error, so no row is answered. "

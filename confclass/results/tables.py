@@ -42,13 +42,13 @@ def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and _needs_guard(text[1:]) else text
 
 
-def to_csv(table: pd.DataFrame) -> str:
+def to_csv(table: pd.DataFrame, header: bool = True) -> str:
     """A table as CSV text: at most ten significant digits, and empty cells for missing values."""
     safe = table.rename(columns=guard)
     for position, (_, column) in enumerate(table.items()):
         if not pd.api.types.is_numeric_dtype(column):
             safe.isetitem(position, column.map({cell: guard(cell) for cell in column.dropna().unique()}))
-    write = partial(safe.to_csv, index=False, float_format="%.10g", lineterminator="\n")
+    write = partial(safe.to_csv, index=False, header=header, float_format="%.10g", lineterminator="\n")
     # Some Pythons leave a lone carriage return unquoted, and a reader would start a new row there.
     return write(quoting=csv.QUOTE_ALL) if "\r" in (text := write()) else text
 

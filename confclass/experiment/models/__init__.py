@@ -1,1 +1,1 @@
-"""One setting trained on a whole data set, to classify new rows."""
+"""Models: one setting trained on a whole data set, its file, and its answers on new rows."""

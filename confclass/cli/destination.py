@@ -1,0 +1,33 @@
+"""Where `fit` and `predict` write."""
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from confclass.errors import InputError
+from confclass.files import WriteError
+
+
+def check_out(out: Path, inputs: list[Path]) -> None:
+    """Refuses, before any training, a file that could not or must not be written."""
+    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
+        raise InputError(f"--out {out} would overwrite an input. Name another file.")
+    nearest = next(path for path in [out, *out.absolute().parents] if path.exists())
+    if not os.access(nearest, os.W_OK) or not (nearest is out or nearest.is_dir()):
+        raise InputError(f"--out {out} cannot be written. Name another file.")
+
+
+def write_to_stdout(parts: Iterable[bytes]) -> None:
+    """All of it, or an error. Past Python's buffer, which would keep what failed and fail again at exit."""
+    stream = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer)
+    for part in parts:
+        rest = memoryview(part)
+        try:
+            while rest:
+                rest = rest[stream.write(rest) or 0 :]  # a disk that fills takes a part, with no error yet
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            cause = error.strerror or error
+            raise WriteError(f"Cannot write to standard output: {cause}. The table is cut short.") from error

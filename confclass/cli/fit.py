@@ -1,0 +1,59 @@
+"""The `fit` command."""
+
+from pathlib import Path
+
+import click
+
+from confclass.cli.destination import check_out
+from confclass.cli.predict import opened, results_option
+from confclass.cli.shared import jobs_option, quiet_option, read_config, set_option, speaking
+
+
+@click.command(short_help="Train on a config's data set, and save the model in a file.")
+@click.argument("config", type=click.Path(path_type=Path))
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="The model file.  [default: models/NAME.confclass]",
+)
+@results_option
+@jobs_option
+@set_option
+@quiet_option
+def fit(
+    config: Path, out: Path | None, results: Path, jobs: int | None, changes: tuple[str, ...], quiet: bool
+) -> None:
+    """Train on CONFIG's whole data set, and save a model that `predict` can use with no other file.
+
+    If CONFIG is a grid, the best setting by the lead metric in the matching finished run is used, and the
+    config is run first if there is none. CONFIG may also be a model file, which is then saved anew for the
+    versions installed here.
+
+    A model file holds the training rows, so share it only with those who may see them. Opening one runs
+    code, as a config can.
+
+    \b
+    Example:
+      confclass fit configs/loans.yaml
+      confclass predict models/loans.confclass new.csv
+    """
+    from confclass.experiment.execution.runner import Runner
+    from confclass.experiment.models.archive import SUFFIX, is_model_file
+    from confclass.experiment.models.training import data_files, plan_model, train
+
+    with speaking(quiet):
+        if is_model_file(config):
+            out = out or config
+            check_out(out, [])
+            model = opened(config, changes)
+        else:
+            document = read_config(config, changes)
+            experiment = plan_model(document)
+            out = out or Path("models", experiment.name + SUFFIX)
+            check_out(out, [config, *data_files(document)])
+            model = train(experiment, Runner(results, jobs, progress=not quiet))
+        model.save(out)
+    click.echo(f"Wrote {out}, which holds the {len(model.recipe.table.labels):,} training rows.")
+    if own_files := model.own_code.local_files():
+        click.echo(f"It needs your own {', '.join(own_files)}. If you move it, put a copy beside it.")

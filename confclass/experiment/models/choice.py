@@ -1,0 +1,105 @@
+"""Which of a config's settings becomes the model, and what its score was."""
+
+import hashlib
+import json
+import logging
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from confclass.combiners import Oracle
+from confclass.experiment.execution.runner import Runner
+from confclass.experiment.planning.experiment import Experiment
+from confclass.experiment.planning.identity import decides_scores
+from confclass.metrics import BUILT_IN, Metric
+from confclass.pipeline.setting import Setting
+from confclass.results.tables import read_table
+from confclass.results.writing import read_manifest
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Choice:
+    setting: Setting
+    scores: dict[str, float]  # cross-validated means, the lead metric first; empty if there was no run
+    among: int  # settings
+
+
+def candidates(settings: list[Setting]) -> list[int]:
+    """The positions of the settings that can classify new rows."""
+    return [index for index, setting in enumerate(settings) if not isinstance(setting.combiner, Oracle)]
+
+
+def choose(experiment: Experiment, runner: Runner) -> Choice:
+    """The best by the lead metric in a finished run. A grid that has none is run first."""
+    positions = candidates(experiment.settings)
+    if not positions:
+        message = "`oracle` reads the true classes, so it cannot predict. Name another combiner."
+        raise experiment.config.document.error(message, ("combiner",))
+    folder = None if runner.out is None else _finished_run(experiment, runner.out)
+    if folder is not None:
+        summary = read_table(folder / "summary.csv")
+    elif len(positions) > 1:
+        if runner.out is not None:
+            log.warning("No finished run in %s matches this config and data, so it runs first.", runner.out)
+            folder = runner.out / experiment.name
+        runner.check([experiment])
+        summary = runner.run(experiment)["summary"]
+    else:
+        only = experiment.settings[positions[0]]
+        log.info("Setting: %s. It has no cross-validated score yet: `confclass run` gives one.", only)
+        return Choice(only, {}, 1)
+    return _best(experiment, summary.iloc[positions], f" in {folder}" if folder else "")
+
+
+def _best(experiment: Experiment, summary: pd.DataFrame, where: str) -> Choice:
+    metrics: list[Metric] = [BUILT_IN["error"]]
+    lead = metrics[0]
+    means = {metric.name: summary[f"{metric.name}_mean"].to_numpy(dtype=float) for metric in metrics}
+    # No decision changes a metric such as AUC, so the later metrics settle ties. Rounded as in the file.
+    losses = np.array([[float(f"{x:.10g}") for x in each.as_loss(means[each.name])] for each in metrics])
+    best = int(np.lexsort(losses[::-1])[0])
+    setting = experiment.settings[summary.index[best]]
+    scores = {name: float(values[best]) for name, values in means.items() if not np.isnan(values[best])}
+    shown = lead.show(means[lead.name][best])
+
+    if len(summary) == 1:
+        score = f"Its cross-validated {lead.noun}{where} is {shown}." if lead.name in scores else ""
+        log.info("%s", f"Setting: {setting}. {score}".strip())
+        return Choice(setting, scores, 1)
+    if lead.name not in scores:
+        message = f"No setting has a score for {lead.name}{where}, so none can be chosen. Put another first."
+        raise experiment.config.document.error(message, ("metrics",))
+    log.warning(
+        "Setting: %s. It has the %s %s of %d settings%s, %s.",
+        *(setting, lead.best, lead.noun, len(summary), where, shown),
+    )
+    equals = np.count_nonzero((losses == losses[:, [best]]).all(axis=0))
+    if equals > 1:
+        log.warning("It is the first of %d with equal scores. For another, narrow the config.", equals)
+    return Choice(setting, scores, len(summary))
+
+
+def _finished_run(experiment: Experiment, out: Path) -> Path | None:
+    """A run of the same settings, data, folds and code, whatever its name."""
+    wanted = json.loads(json.dumps(experiment.manifest()))
+    for folder in [out / experiment.name, *sorted(out.glob("[!.]*"))]:
+        with suppress(OSError, LookupError, TypeError):
+            found = read_manifest(folder)
+            digest = hashlib.sha256((folder / "summary.csv").read_bytes()).hexdigest()
+            if found["tables"]["summary.csv"] == digest and _same_run(wanted, found):
+                return folder
+    return None
+
+
+def _same_run(wanted: dict[str, Any], found: dict[str, Any]) -> bool:
+    [record] = wanted["datasets"]
+    # A lone setting is planned without folds, so there the key `cv` stands for them.
+    if record["splits"]["kind"] == "none" and wanted["config"]["cv"] == found["config"]["cv"]:
+        wanted = wanted | {"datasets": [record | {"folds_sha256": found["datasets"][0]["folds_sha256"]}]}
+    return decides_scores(wanted) == decides_scores(found)

@@ -1,0 +1,100 @@
+"""From a model file to a model."""
+
+import os
+import pickle
+import warnings
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from confclass.errors import InputError
+from confclass.experiment.config.own_code import OwnCode
+from confclass.experiment.execution.fold import RunError, thread_pools
+from confclass.experiment.models.archive import Archive
+from confclass.experiment.models.model import Model, module_digests, running
+from confclass.experiment.models.recipe import Recipe, State
+from confclass.experiment.models.setting_text import from_yaml, setting_of
+from confclass.metrics import find_metrics
+
+_OWN_CODE = "A module of your own belongs beside the model file or in the working folder; install a library."
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """The model in a file that `confclass fit` or `Model.save` wrote.
+
+    Opening one runs code, as a config can: open only files that you trust. Under other versions of Python,
+    confclass or a library, the model is fitted again from the training rows in the file, with a warning.
+    """
+    warned: list[str] = []
+    model = open_model(Path(path), warned)
+    for warning in dict.fromkeys(warned):
+        warnings.warn(warning, stacklevel=2)
+    return model
+
+
+def open_model(path: Path, warned: list[str]) -> Model:
+    archive = Archive.read(path)
+    manifest = archive.manifest
+    folder = _code_folder(path, archive)
+    own_code = OwnCode(folder)
+    with running(own_code, warned):
+        objects = _unpickled(archive.objects, path, archive)
+        recipe, values = _recipe(archive, objects, path)
+    thread_pools.cache_clear()  # the setting may have loaded another library
+
+    with own_code.importable():
+        differences = ", ".join(manifest.environment.differences(module_digests(own_code, values)))
+    if differences:
+        warned.append(
+            f"{path} was written with {differences}, so it is fitted again from its training rows, and its "
+            "supports may differ a little. To spare that wait, save it anew: confclass fit MODEL --out FILE."
+        )
+    try:
+        with running(own_code, warned):
+            state: State = recipe.train() if differences else _unpickled(archive.state, path, archive)
+    except RunError as error:
+        raise InputError(f"{path} cannot be fitted again here: {error}. {_needs(archive)}") from error
+    return Model(manifest.name, manifest.scores, manifest.chosen_among, recipe, state, own_code, folder)
+
+
+def _code_folder(path: Path, archive: Archive) -> Path:
+    """The model's folder, unless the user's modules are not there but where they were when it was saved."""
+    beside, manifest = path.parent.resolve(), archive.manifest
+    if manifest.code_folder is None or any((beside / name).exists() for name in manifest.environment.modules):
+        return beside
+    return beside / manifest.code_folder
+
+
+def _recipe(archive: Archive, objects: list[Any], path: Path) -> tuple[Recipe, dict[str, Any]]:
+    """The recipe, and its setting in the words of a config."""
+    try:
+        values = from_yaml(archive.setting, objects)
+        setting = setting_of(values)
+        find_metrics(values["metrics"])
+        training = values["scale"], values["seed"], values["metrics"], values.get("costs")
+    except InputError as error:
+        was_import = isinstance(error.__cause__, ImportError | AttributeError | InputError)
+        cause = str(error).partition(" Give MODULE")[0]
+        raise InputError(f"{path}: {cause} {_OWN_CODE if was_import else _needs(archive)}") from error
+    except (yaml.YAMLError, LookupError, TypeError) as error:
+        raise InputError(f"{path} has a damaged setting.yaml. Write it anew with `confclass fit`.") from error
+    return Recipe(setting, *training, archive.manifest.reading, archive.table), values
+
+
+def _unpickled(content: bytes, path: Path, archive: Archive) -> Any:
+    try:
+        return pickle.loads(content)
+    except MemoryError:
+        raise
+    except Exception as error:  # an object of another version can fail in any way as it is rebuilt
+        remedy = f"{_OWN_CODE} " if isinstance(error, ImportError | AttributeError) else ""
+        raise InputError(
+            f"{path} holds an object that cannot be opened here ({type(error).__name__}: {error}). "
+            f"{remedy}{_needs(archive)}"
+        ) from error
+
+
+def _needs(archive: Archive) -> str:
+    versions = archive.manifest.environment.versions
+    return f"It opens with {', '.join(f'{name} {number}' for name, number in versions.items())}."

@@ -1,0 +1,68 @@
+"""All that a model is trained from. A model file holds it, so that any later release can train again."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import pandas as pd
+
+from confclass.core.arrays import Integers, Labels
+from confclass.core.seeds import Seed
+from confclass.datasets.saved_outputs import SavedOutputs
+from confclass.datasets.scaling import Scale
+from confclass.datasets.schema import Schema
+from confclass.datasets.table import Encoding
+from confclass.experiment.planning.experiment import Experiment
+from confclass.pipeline.model import FittedPipeline, Pipeline
+from confclass.pipeline.setting import Setting
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingTable:
+    features: pd.DataFrame  # floats, and categories of text
+    labels: Labels
+    groups: Integers | None
+    times: Integers | None  # ranks
+    outputs: SavedOutputs | None
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """What training learned."""
+
+    encoding: Encoding
+    pipeline: FittedPipeline
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    setting: Setting
+    scale: Scale
+    seed: int
+    metrics: Any  # as a config has them
+    costs: Any
+    schema: Schema
+    table: TrainingTable
+
+    @classmethod
+    def of(cls, experiment: Experiment, setting: Setting) -> Self:
+        part, config = experiment.parts[0], experiment.config
+        dataset, inputs = part.dataset, part.inputs
+        train = slice(dataset.test_start)  # a fixed test file stays a test: it is often the file to classify
+        table = TrainingTable(
+            features=dataset.features.iloc[train],
+            labels=inputs.labels[train],
+            groups=None if inputs.groups is None else inputs.groups[train],
+            times=None if inputs.times is None else inputs.times[train],
+            outputs=None if dataset.outputs is None else dataset.outputs.take(train),
+        )
+        given = config.document.values
+        metrics, costs = given.get("metrics", "error"), given.get("costs")
+        return cls(setting, config.scale, config.seed, metrics, costs, dataset.schema, table)
+
+    def train(self) -> State:
+        table, classes = self.table, self.schema.classes
+        encoding = Encoding.learn(table.features)
+        pipeline = Pipeline([self.setting], self.scale, classes)
+        encoded = encoding.encode(table.features, table.outputs)
+        fitted = pipeline.fit(encoded, table.labels, len(classes), table.groups, Seed(self.seed, 0, 0))
+        return State(encoding, fitted)

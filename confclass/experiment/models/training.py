@@ -1,0 +1,68 @@
+"""From a config to a model."""
+
+import logging
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from confclass.datasets.bundled import BUNDLED
+from confclass.errors import InputError
+from confclass.experiment.config.dataset_list import listed_datasets
+from confclass.experiment.config.document import Document
+from confclass.experiment.execution.fold import thread_pools
+from confclass.experiment.execution.runner import Runner, warn_once
+from confclass.experiment.models.choice import candidates, choose
+from confclass.experiment.models.model import Model, running
+from confclass.experiment.models.recipe import Recipe
+from confclass.experiment.planning import budget
+from confclass.experiment.planning.experiment import Experiment, plan_experiment
+
+log = logging.getLogger(__name__)
+
+
+def fit(config: str | Path | Mapping[str, Any], *, results: str | Path | None = None, jobs: int = 1) -> Model:
+    """Trains a config's best setting on its whole data set, as `confclass fit` does.
+
+    A grid is cross-validated first, on `jobs` processes, and the lead metric chooses. With `results`, a
+    finished run in that folder is used, or a new one is written there; without it, nothing is written.
+    Notes go to the logger `confclass`.
+    """
+    if jobs < 1:
+        raise InputError(f"`jobs` is the number of worker processes, from 1, and cannot be {jobs}.")
+    return train(plan_model(Document.of(config)), Runner(None if results is None else Path(results), jobs))
+
+
+def plan_model(document: Document) -> Experiment:
+    """Reads the data, and refuses what can be refused before any training."""
+    with document.at("dataset"):
+        datasets = listed_datasets(document.values.get("dataset"), document.base)
+    if len(datasets) > 1:
+        message = f"A model is trained on one data set, not {len(datasets)}. Pick one: --set dataset=NAME."
+        raise document.error(message, ("dataset",))
+    return plan_experiment(document, needs_folds=lambda settings: len(candidates(settings)) > 1)
+
+
+def train(experiment: Experiment, runner: Runner) -> Model:
+    """`runner` says where finished runs are, and runs the config if it is a grid that has none."""
+    budget.check_memory(experiment, on_cluster=False)
+    choice = choose(experiment, runner)
+    recipe = Recipe.of(experiment, choice.setting)
+    file_name, _ = experiment.parts[0].dataset.files[0]
+    log.info("Training on %s rows of %s.", f"{len(recipe.table.labels):,}", file_name)
+    thread_pools.cache_clear()  # this config's members may have loaded another library
+    warned: list[str] = []
+    with running(experiment.own_code, warned):
+        state = recipe.train()
+    warn_once(warned)
+    base = experiment.config.document.base.resolve()
+    return Model(experiment.name, choice.scores, choice.among, recipe, state, experiment.own_code, base)
+
+
+def data_files(document: Document) -> list[Path]:
+    """The files that a config's data sets are read from."""
+    with document.at("dataset"):
+        specs = [item.spec for item in listed_datasets(document.values.get("dataset"), document.base)]
+    written = [file for spec in specs for file in (spec.path, spec.test_path) if file]
+    bundled = [BUNDLED[spec.bundled].path for spec in specs if spec.bundled]
+    return [document.base / os.path.expanduser(file) for file in written] + bundled

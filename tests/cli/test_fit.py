@@ -1,0 +1,212 @@
+import json
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+import confclass
+from confclass.errors import InputError
+from confclass.experiment.models import model as model_module
+from confclass.resources import CONFIGS
+from confclass.results.tables import read_table, to_csv
+from tests.cli.commands import call, fits, watched_config, write
+
+LOANS = """\
+dataset: {path: loans.csv, target: outcome, categorical: [branch]}
+ensemble: {method: bagging, size: 5, features: 3}
+classifier: {method: tree, params: {max_depth: 3, class_weight: {late: 2}}}
+confidence: {method: local_accuracy, k: 9}
+combiner: weighted_mean
+cv: {folds: 2, repeats: 1, groups: customer}
+seed: 4
+"""
+MODEL = "models/loans.confclass"
+
+
+@pytest.fixture(autouse=True)
+def loans(here):
+    for name in ("loans.csv", "new.csv"):
+        shutil.copy(CONFIGS / "examples" / name, here)
+    write("loans.yaml", LOANS)
+
+
+def rewrite(path, **parts):
+    """Replaces parts of a model file, named by their stems. A function changes model.json in place."""
+    with zipfile.ZipFile(path) as file:
+        contents = {name: file.read(name) for name in file.namelist()}
+    if change := parts.pop("model", None):
+        manifest = json.loads(contents["model.json"])
+        change(manifest)
+        parts["model"] = json.dumps(manifest)
+    with zipfile.ZipFile(path, "w") as file:
+        for name, content in contents.items():
+            file.writestr(name, parts.get(Path(name).stem, content))
+
+
+def age(manifest):
+    manifest["environment"]["versions"]["numpy"] = "1.0"
+
+
+def test_a_model_alone_gives_the_bytes_that_its_config_gave():
+    options = ["new.csv", "--explain", "--copy", "customer"]
+    expected = call("predict", "loans.yaml", *options).stdout
+    assert "holds the 200 training rows" in call("fit", "loans.yaml").stdout
+    os.remove("loans.yaml"), os.remove("loans.csv")
+    result = call("predict", shutil.move(MODEL, "any name"), *options)
+    assert result.stdout == expected and "fitted again" not in result.stderr
+    with pytest.warns(UserWarning, match="purpose"):
+        table = confclass.load_model("any name").predict("new.csv", explain=True, copy="customer")
+    assert to_csv(table) == expected
+
+
+def test_fit_says_what_it_chose_and_its_score():
+    assert "no cross-validated score yet" in call("fit", "loans.yaml").stderr
+    call("run", "loans.yaml")
+    error = read_table(Path("results/loans/summary.csv"))["error_mean"][0]
+    assert f"cross-validated error in results/loans is {error:.2f}%" in call("fit", "loans.yaml").stderr
+    assert confclass.load_model(MODEL).scores == {"error": error}
+    assert "no cross-validated score" in call("fit", "loans.yaml", "--set", "cv.folds=3").stderr
+
+
+def test_python_chooses_from_a_grid_and_writes_nothing():
+    config = {"dataset": "iris", "combiner": ["min", "mean", "oracle"], "cv": {"folds": 2, "repeats": 1}}
+    model, errors = confclass.fit(config), confclass.run(config).summary["error_mean"][:2]
+    assert model.scores == {"error": errors.min()} and model.chosen_among == 2
+    assert f"/ {config['combiner'][errors.argmin()]} /" in model.label
+    assert sorted(os.listdir()) == ["loans.csv", "loans.yaml", "new.csv"]
+
+
+@pytest.mark.parametrize(
+    "change", [age, lambda manifest: manifest["environment"].update(source_sha256="0")], ids=["numpy", "ours"]
+)
+def test_under_other_versions_the_state_is_not_opened(change):
+    call("fit", "loans.yaml")
+    expected = call("predict", MODEL, "loans.csv", "--explain").stdout
+    rewrite(MODEL, model=change, state=b"no pickle")
+    result = call("predict", MODEL, "loans.csv", "--explain", "--quiet")
+    assert result.stdout == expected and "fitted again" in result.stderr
+    call("fit", MODEL)
+    assert "fitted again" not in call("predict", MODEL, "new.csv").stderr
+
+
+def test_an_estimator_object_is_saved_and_can_be_fitted_again():
+    config = {"dataset": "iris", "ensemble": "single", "classifier": LogisticRegression(C=0.01)}
+    flowers, _ = confclass.load_dataset("iris")
+    flowers.to_csv("flowers.csv", index=False)
+    model = confclass.fit(config)
+    model.save(MODEL)
+    rewrite(MODEL, model=age)
+    with pytest.warns(UserWarning, match="numpy 1.0"):
+        opened = confclass.load_model(MODEL)
+    pd.testing.assert_frame_equal(opened.predict("flowers.csv"), model.predict("flowers.csv"))
+
+    config["classifier"] = make_pipeline(FunctionTransformer(lambda x: x), LogisticRegression())
+    with pytest.raises(InputError, match="use no lambda"):
+        confclass.fit(config).save("lambda.confclass")
+
+
+def test_own_code_is_found_or_named_and_a_model_trains_nothing():
+    watched_config()
+    own = ["--set", "combiner=watched.Watched"]
+    assert "your own watched.py" in call("fit", "configs/small.yaml", *own).stdout
+    confclass.load_dataset("iris")[0].to_csv("flowers.csv", index=False)
+    command, trained = ["predict", "models/small.confclass", "flowers.csv"], len(fits())
+    call(*command)
+    assert len(fits()) == trained
+
+    code = Path("configs/watched.py").read_text()
+    os.remove("configs/watched.py")
+    refusal = call(*command, status=2).stderr
+    assert "'watched.Watched'" in refusal and "beside the model file" in refusal
+    write("models/watched.py", f"{code}\n# changed\n")
+    assert "another watched.py" in call(*command).stderr and len(fits()) == trained + 1
+
+
+def flip_a_byte(path):
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    path.write_bytes(content)
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda path: path.write_bytes(path.read_bytes()[:-50]), "cut short"),
+        (lambda path: path.write_bytes(b""), "cut short"),
+        (flip_a_byte, "damaged"),
+        (lambda path: zipfile.ZipFile(path, "w").close(), "no model file"),
+        (lambda path: rewrite(path, model=lambda values: values.pop("columns")), "damaged"),
+        (lambda path: rewrite(path, model=lambda values: values.update(format=99)), "Upgrade"),
+        (lambda path: rewrite(path, setting="["), "damaged"),
+        (lambda path: rewrite(path, objects=b"cgone\nThing\n."), "It opens with python 3"),
+        (os.remove, "There is no model file"),
+    ],
+)
+def test_a_bad_model_file_is_named_with_the_remedy(damage, message):
+    call("fit", "loans.yaml", "--set", "combiner=mean")
+    damage(Path(MODEL))
+    refusal = call("predict", MODEL, "new.csv", status=2).stderr
+    assert MODEL in refusal and message in refusal
+
+
+def test_refusals():
+    assert "overwrite an input" in call("fit", "loans.yaml", "--out", "loans.csv", status=2).stderr
+    call("fit", "loans.yaml")
+    assert "--layout" in call("predict", MODEL, "new.csv", "--set", "seed=1", status=2).stderr
+    assert "KEY=VALUE" in call("predict", MODEL, "new.csv", "--layout", "header", status=2).stderr
+    assert "overwrite an input" in call("predict", MODEL, "new.csv", "--out", MODEL, status=2).stderr
+
+
+def test_a_file_to_classify_has_layout_keys_of_its_own():
+    call("fit", "loans.yaml")
+    write("odd.csv", Path("new.csv").read_text().replace(",", "~"))
+    odd = call("predict", MODEL, "odd.csv", "--layout", "separator=~")
+    assert odd.stdout == call("predict", MODEL, "new.csv").stdout
+
+
+def test_blocks_of_rows_join_up(monkeypatch):
+    call("fit", "loans.yaml")
+    options = ["predict", MODEL, "loans.csv", "--explain", "--copy", "customer"]
+    whole = call(*options).stdout
+    monkeypatch.setattr(model_module, "_BLOCK_CELLS", 600)
+    call(*options, "--out", "parts.csv")
+    assert call(*options).stdout == Path("parts.csv").read_text() == whole
+
+
+@pytest.fixture
+def full_disk():
+    """No file can grow past 2,000 bytes, in this process or its children."""
+    call("fit", "loans.yaml")
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    def limited(action):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, before[1]))
+        try:
+            return action()
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+    return limited
+
+
+@pytest.mark.parametrize("command", [["predict", MODEL, "loans.csv"], ["fit", "loans.yaml"]])
+def test_on_a_full_disk_the_earlier_file_stays_whole(full_disk, command):
+    write("out/old", "earlier")
+    assert "Cannot write out/old" in full_disk(lambda: call(*command, "--out", "out/old", status=1)).stderr
+    assert os.listdir("out") == ["old"] and Path("out/old").read_text() == "earlier"
+
+
+def test_a_full_disk_under_standard_output_is_a_failure(full_disk):
+    command = [sys.executable, "-B", "-u", "-m", "confclass", "predict", MODEL, "loans.csv"]
+    with open("out.csv", "wb") as out:
+        done = full_disk(lambda: subprocess.run(command, stdout=out, stderr=subprocess.PIPE, text=True))
+    assert done.returncode == 1 and "Cannot write to standard output" in done.stderr
