@@ -134,7 +134,7 @@ def _layout_keys(pairs: tuple[str, ...]) -> dict[str, str]:
 
 def _read(file: Path, schema: "Schema", copy: tuple[str, ...], layout: dict[str, str]) -> "NewRows":
     from confclass.datasets.loading import load_rows
-    from confclass.experiment.planning.experiment import announce
+    from confclass.experiment.planning.planned_dataset import announce
 
     new = load_rows(file, schema, copy, layout)
     announce(new)

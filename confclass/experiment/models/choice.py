@@ -15,7 +15,6 @@ from confclass.combiners import Oracle
 from confclass.experiment.execution.runner import Runner
 from confclass.experiment.planning.experiment import Experiment
 from confclass.experiment.planning.identity import decides_scores
-from confclass.metrics import BUILT_IN, Metric
 from confclass.pipeline.setting import Setting
 from confclass.results.tables import read_table
 from confclass.results.writing import read_manifest
@@ -58,7 +57,7 @@ def choose(experiment: Experiment, runner: Runner) -> Choice:
 
 
 def _best(experiment: Experiment, summary: pd.DataFrame, where: str) -> Choice:
-    metrics: list[Metric] = [BUILT_IN["error"]]
+    metrics = experiment.parts[0].inputs.goal.metrics
     lead = metrics[0]
     means = {metric.name: summary[f"{metric.name}_mean"].to_numpy(dtype=float) for metric in metrics}
     # No decision changes a metric such as AUC, so the later metrics settle ties. Rounded as in the file.
