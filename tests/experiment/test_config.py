@@ -1,13 +1,22 @@
-import pytest
+import json
+import math
 
+import pytest
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from confclass import run
 from confclass.errors import InputError
 from confclass.experiment.config.checked import Config
 from confclass.experiment.config.document import Document
 from confclass.experiment.config.overrides import override
 from confclass.experiment.config.thresholds import parse_thresholds
+from confclass.experiment.config.yaml_text import parse_yaml
 from confclass.experiment.planning.experiment import plan_experiment
 from confclass.experiment.planning.split_notes import split_notes
 from confclass.pipeline.defaults import RECOMMENDED
+from confclass.results.writing import manifest_bytes
 from tests.cli.commands import call, write
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -249,3 +258,51 @@ def test_thresholds_are_exact_decimals_with_both_ends():
 def test_wrong_thresholds_are_refused(spec):
     with pytest.raises(InputError, match="--thresholds"):
         parse_thresholds(spec)
+
+
+def test_infinity_and_nan_survive_the_stored_config(here):
+    text = "dataset: iris\ncv: {folds: 2, repeats: 1}\nensemble: single\nclassifier: "
+    run(write("a.yaml", text + "{method: logistic, alias: Infinity, params: {C: .inf}}"), out="out")
+    stored = json.loads((here / "out/a/run.json").read_text(), parse_constant=pytest.fail)["config"]
+    [again] = checked(json.dumps(stored)).methods["classifier"]
+    assert again.params == {"C": math.inf} and again.label == "Infinity"
+    for spelling in (".nan", json.dumps(json.loads(manifest_bytes({"x": math.nan}))["x"])):
+        assert math.isnan(parse_yaml(f"params: {{x: {spelling}}}", "a")[0]["params"]["x"])
+
+
+def test_a_tab_in_quotes_stays_a_tab():
+    assert checked("dataset:\t{path: x.csv,\tseparator: '\t'}\t# a\ttab").datasets[0].separator == "\t"
+
+
+def test_a_pattern_is_its_files_in_sorted_order(here):
+    for name in ("keel/b.dat", "keel/a.dat", "keel/c.txt", "more/a.dat", "odd[1].csv"):
+        (here / name).parent.mkdir(exist_ok=True)
+        (here / name).touch()
+
+    def found(*arguments):
+        return [(spec.name, spec.path, spec.target) for spec in checked(*arguments).datasets]
+
+    assert found("dataset: keel/*.dat", "dataset.target=y") == [
+        ("a", "keel/a.dat", "y"),
+        ("b", "keel/b.dat", "y"),
+    ]
+    assert [name for name, _, _ in found("dataset: '*/a.dat'")] == ["keel/a.dat", "more/a.dat"]
+    assert [path for _, path, _ in found("dataset: odd[1].csv")] == ["odd[1].csv"]
+    with pytest.raises(InputError, match=r"line 3, at `dataset`: No file matches 'keel/\*.csv'"):
+        checked("dataset:\n- iris\n- keel/*.csv")
+    with pytest.raises(InputError, match="cannot share one `name`"):
+        checked("dataset: {path: keel/*.dat, name: one}")
+
+
+def test_methods_that_differ_only_in_a_lambda_are_two_settings():
+    members = [
+        make_pipeline(FunctionTransformer(f), GaussianNB()) for f in (lambda x: x, lambda x: x[:, 1:2])
+    ]
+    config = {
+        "dataset": "iris",
+        "ensemble": "single",
+        "classifier": members,
+        "cv": {"folds": 2, "repeats": 1},
+    }
+    summary = run(config).summary
+    assert summary["classifier"].nunique() == 2 and summary["error_mean"][1] > summary["error_mean"][0] + 20
