@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,28 +15,50 @@ from confclass.datasets.dataset import Dataset
 from confclass.datasets.loading import load
 from confclass.datasets.spec import DatasetSpec
 from confclass.errors import InputError
-from confclass.experiment.config.checked import SLOTS
 from confclass.experiment.planning.planned_dataset import announce
 from confclass.pipeline.defaults import RECOMMENDED
 from confclass.resources import CONFIGS
 
 PAPERS = ["pima.yaml", "balance.yaml", "kde-bagging.yaml", "published.csv"]
 
-_TEMPLATE = """\
-# confclass run {config}               estimates the error
-# confclass predict {config} NEW_FILE  classifies new rows
-{dataset}
-  # drop: [COLUMN]         # columns to leave out
-  # categorical: [COLUMN]  # columns whose numbers are codes
+_RARE = 0.2  # below this share, the error says little about the rarer of two classes
 
-# The recommended setting. `confclass list` shows the other methods, and a list of them is a comparison.
-{methods}
+_TEMPLATE = """\
+# confclass run {config}               estimates how good it is
+# confclass predict {config} NEW_FILE  classifies new rows
+# confclass fit {config}               saves a model
+{dataset}
+
+{goal}{methods}
 
 # baselines: [logistic, random_forest]  # classifiers to run alone, on the same folds
 
 # More repeats give a steadier estimate. `groups: COLUMN` keeps a person's or a site's rows in one fold.
 cv: {{folds: {folds}, repeats: 1}}
-seed: 0
+{by_time}seed: 0
+"""
+
+_FOR_A_RARE_CLASS = """\
+# {share:.1%} of the rows are positive, so always naming one class would have a low error.
+metrics: [auc, average_precision, f1, recall]  # the first one leads
+# By default a row is flagged only where that is the likelier class. To flag by what mistakes cost:
+# costs: {costs}  # actual: {{predicted: cost}}; other mistakes cost 1
+# decision: least_cost
+
+"""
+
+_RECOMMENDED = """\
+# The recommended setting. `confclass list` shows the other methods, and a list of them is a comparison.
+{slots}"""
+
+# No slot is written out here, so that `outputs` alone decides what the team is.
+_FOR_OUTPUTS = """\
+# With `outputs`, those models are the team; without, the recommended setting is used.
+# combiner: [mean, blend, stacking, local_blend]  # a list is a comparison"""
+
+_BY_TIME = """\
+# To test on later rows only, as a model is used, put this in place of the line above:
+# cv: {cv}
 """
 
 
@@ -60,16 +83,64 @@ def write_starter(folder: Path, data: Path, options: dict[str, Any]) -> list[str
     path = folder / f"{stem}.yaml"
     where = {key: _seen_from(folder, Path(file)) for key in ("path", "test") if (file := getattr(spec, key))}
     mapping = options | where | {"target": str(dataset.target.name)}
+    rare_share = _rare_share(dataset)
+    if rare_share is not None:
+        mapping["positive"] = dataset.positive
     config = shlex.quote(path.as_posix())
+    dated = [*dataset.schema.dates, *dataset.date_columns]
     text = _TEMPLATE.format(
         config=config if config.isprintable() else "CONFIG",
-        dataset="dataset:\n" + "\n".join(f"  {key}: {_flow(value)}" for key, value in mapping.items()),
-        methods="\n".join(_slot(slot, RECOMMENDED[slot]) for slot in SLOTS),
+        dataset=_dataset(mapping, dataset),
+        goal="" if rare_share is None else _goal(dataset, rare_share),
+        methods=_methods(dataset),
         folds=_folds(dataset),
+        by_time=_BY_TIME.format(cv=_flow({"time": dated[0], "folds": 5})) if dated else "",
     )
     if not _create(path, text.encode()):
         raise InputError(f"{path} is already there, and is left as it is. Remove or rename it for a new one.")
-    return [f"Wrote {path}", f"Next: confclass run {config}"]
+    return [f"Wrote {path}", *_offers(dataset), f"Next: confclass run {config}"]
+
+
+def _dataset(mapping: dict[str, Any], dataset: Dataset) -> str:
+    lines = [f"{key}: {_flow(value)}" for key, value in mapping.items()]
+    if dataset.date_columns:
+        dates = _flow([*dataset.schema.dates, *dataset.date_columns])
+        lines.append(f"# dates: {dates}  # as features: month, weekday, hour and days between")
+    if dataset.offered_outputs:
+        lines.append(f"# outputs: {_flow(dataset.offered_outputs)}  # scores of other models, to combine")
+    lines.append("# drop: [COLUMN]         # columns to leave out")
+    lines.append("# categorical: [COLUMN]  # columns whose numbers are codes")
+    return "\n  ".join(["dataset:", *lines])
+
+
+def _rare_share(dataset: Dataset) -> float | None:
+    """The positive class's share of the rows, if there are two classes and one is rare."""
+    shares = np.bincount(dataset.labels) / len(dataset.labels)
+    if len(dataset.classes) != 2 or shares.min() >= _RARE:
+        return None
+    return float(shares[dataset.classes.index(dataset.positive)])
+
+
+def _goal(dataset: Dataset, share: float) -> str:
+    [other] = [name for name in dataset.classes if name != dataset.positive]
+    return _FOR_A_RARE_CLASS.format(share=share, costs=_flow({dataset.positive: {other: 5}}))
+
+
+def _methods(dataset: Dataset) -> str:
+    if dataset.offered_outputs or dataset.outputs is not None:
+        return _FOR_OUTPUTS
+    return _RECOMMENDED.format(slots="\n".join(_slot(slot, spec) for slot, spec in RECOMMENDED.items()))
+
+
+def _offers(dataset: Dataset) -> list[str]:
+    """What the config's comments offer, for a user who would not open it."""
+    offers = []
+    if dataset.date_columns:
+        offers.append("It offers `dates` and `cv.time` in comments, to use the dates and test on later rows.")
+    if dataset.offered_outputs:
+        names = ", ".join(dataset.offered_outputs)
+        offers.append(f"It offers `outputs` in a comment, as some columns look like models' scores: {names}.")
+    return offers
 
 
 def _create(path: Path, content: bytes) -> bool:
@@ -98,9 +169,11 @@ def _folds(dataset: Dataset) -> int:
 
 def _flow(value: Any) -> str:
     """One line of YAML."""
-    return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, sort_keys=False, width=10**9)[
-        1:-2
-    ]
+    write = partial(yaml.safe_dump, default_flow_style=True, allow_unicode=True, sort_keys=False, width=10**9)
+    text = write([value])
+    if len(text.splitlines()) > 1:  # a name with a line break, which would end a comment
+        text = write([value], default_style='"')
+    return text[1:-2]
 
 
 def _slot(slot: str, spec: Any) -> str:

@@ -50,3 +50,41 @@ def test_a_wrong_target_writes_nothing():
 def test_a_bundled_name_serves_as_data():
     call("init", "--data", "iris")
     assert "150 rows" in call("run", "configs/iris.yaml", "--dry-run").stdout
+
+
+def uncomment(path, *keys):
+    lines = Path(path).read_text().splitlines()
+    starts = tuple(f"# {key}:" for key in keys)
+    write(
+        path,
+        "\n".join(line.replace("# ", "", 1) if line.strip().startswith(starts) else line for line in lines),
+    )
+    return plan_experiment(Document.of(path))
+
+
+@pytest.mark.parametrize(("rare", "lead"), [(7, "auc"), (8, "error")])
+@pytest.mark.parametrize("names", [("no", "yes"), (1, 0), ("ok", '"very\nlate"')])
+def test_a_class_under_a_fifth_gets_fitting_metrics(names, rare, lead):
+    write("data.csv", "class,x\n" + "".join(f"{names[row < rare]},{row % 7}\n" for row in range(40)))
+    call("init", "--data", "data.csv")
+    assert ("positive" in Document.of("configs/data.yaml").values["dataset"]) == (lead == "auc")
+    goal = uncomment("configs/data.yaml", "costs").parts[0].inputs.goal
+    assert goal.lead.name == lead
+    assert goal.costs[goal.positive].sum() == (5 if lead == "auc" else 1)
+
+
+def test_dates_are_offered_in_comments_that_work():
+    rows = "".join(f"2024-01-{day:02},{day % 5},{'ab'[day % 2]}\n" for day in range(1, 31))
+    write("data.csv", f"applied,x,class\n{rows}")
+    assert "`cv.time`" in call("init", "--data", "data.csv").stdout
+    config = Path("configs/data.yaml")
+    write(config, config.read_text().replace("\ncv:", "\n# was:"))
+    part = uncomment(config, "dates", "cv").parts[0]
+    assert part.splits.kind == "time" and "applied (weekday)" in part.dataset.features
+
+
+def test_scores_of_other_models_are_offered_as_outputs():
+    rows = "".join(f"{'ab'[row % 2]},{row % 7},0.{row % 4},{1 - row % 4 / 10},0.5,0.5\n" for row in range(30))
+    write("data.csv", f"class,x,cnn_a,cnn_b,bert_a,bert_b\n{rows}")
+    assert "cnn, bert" in call("init", "--data", "data.csv").stdout
+    assert uncomment("configs/data.yaml", "outputs").parts[0].dataset.outputs.names == ("cnn", "bert")

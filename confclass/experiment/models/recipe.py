@@ -55,9 +55,15 @@ class Recipe:
             times=None if inputs.times is None else inputs.times[train],
             outputs=None if dataset.outputs is None else dataset.outputs.take(train),
         )
-        given = config.document.values
-        metrics, costs = given.get("metrics", "error"), given.get("costs")
-        return cls(setting, config.scale, config.seed, metrics, costs, dataset.schema, table)
+        return cls(
+            setting,
+            config.scale,
+            config.seed,
+            config.metrics or ["error"],
+            config.costs,
+            dataset.schema,
+            table,
+        )
 
     def train(self) -> State:
         table, classes = self.table, self.schema.classes
