@@ -1,13 +1,14 @@
 """Classifiers: each fits all the members of a plan at once."""
 
 from confclass.classifiers.base import Classifier
+from confclass.classifiers.fitted import Fitted
 from confclass.classifiers.fuzzy_neighbours import FuzzyKNN
 from confclass.classifiers.gaussian import Gaussian
 from confclass.classifiers.kernel_density import KDE
 from confclass.classifiers.kernel_ridge import KernelRidge
 from confclass.classifiers.linear import Linear
 from confclass.classifiers.mixed import Mixed
-from confclass.classifiers.scikit_learn import (
+from confclass.classifiers.outside.named import (
     KNN,
     MLP,
     SVM,
@@ -19,6 +20,7 @@ from confclass.classifiers.scikit_learn import (
     Sklearn,
     Tree,
 )
+from confclass.classifiers.saved import Saved
 from confclass.classifiers.trees import Cart, Forest
 
 __all__ = [
@@ -29,6 +31,7 @@ __all__ = [
     "Cart",
     "Classifier",
     "ExtraTrees",
+    "Fitted",
     "Forest",
     "FuzzyKNN",
     "Gaussian",
@@ -39,6 +42,7 @@ __all__ = [
     "Mixed",
     "Perceptron",
     "RandomForest",
+    "Saved",
     "Sklearn",
     "Tree",
 ]

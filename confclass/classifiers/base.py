@@ -4,21 +4,52 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, Literal
 
 import numpy as np
+from sklearn.frozen import FrozenEstimator
 
-from confclass.core.arrays import LOG_ZERO, Floats
+from confclass.core.arrays import LOG_ZERO, Floats, Labels
 from confclass.core.method import Method
 from confclass.core.seeds import Seed
-from confclass.core.team import Members
+from confclass.core.team import Members, Team
 from confclass.core.training import Plan, Training
+from confclass.datasets.table import Table
 
 Priors = Literal["empirical", "uniform"]
 
 
 class Classifier(Method, abstract=True):
+    """The kind of model that a team's members are.
+
+    One that `learns` has `fit`, which makes a member for each line of an ensemble's plan. One that was
+    trained elsewhere has `ready_team` instead, and is the same members under any ensemble.
+    """
+
     slot: ClassVar[str] = "classifier"
+    learns: ClassVar[bool] = True
+    faster: ClassVar[str | None] = None  # a like classifier that fits a large team in less time
 
     def fit(self, training: Training, plan: Plan, seed: Seed) -> Members:
         raise NotImplementedError
+
+    def ready_team(self, training: Training) -> Team:
+        """It reads which columns and classes `training` has, and no row."""
+        raise NotImplementedError
+
+    @property
+    def is_one(self) -> bool:
+        """Whether it is one model, and not several."""
+        return True
+
+    def size(self, table: Table) -> int:
+        """How many members `ready_team` has."""
+        raise NotImplementedError
+
+    def check(self, table: Table, labels: Labels, names: Sequence[Any]) -> list[str]:
+        """Raise an `InputError` if it cannot work on this data; return what a user should know."""
+        return []
+
+    def self_contained(self) -> "Classifier":
+        """The same classifier, needing no file."""
+        return self
 
     def warm_up(self) -> None:
         """Compile what `fit` needs. It is called before workers start, so that they don't each compile."""
@@ -31,15 +62,31 @@ class Classifier(Method, abstract=True):
         """The parameters that name classes. One that names none of `names` is refused."""
         return []
 
+    def named_columns(self) -> str | None:
+        """Words for columns that it cannot do without; None if it can work on any."""
+        return None
+
     def cells(self, members: int, rows: int, columns: int, classes: int) -> int:
-        """Roughly how many numbers the fitted members hold."""
+        """Roughly how many numbers the fitted members hold. `columns` is the one-hot width."""
         return members * rows * 4
 
     @classmethod
     def adopt(cls, foreign: Any) -> Any:
-        if isinstance(foreign, type) or hasattr(foreign, "get_params"):
+        if isinstance(foreign, list | tuple):
+            return {"method": "mixed", "members": list(foreign)}
+        if isinstance(foreign, FrozenEstimator):
+            return {"method": "fitted", "model": foreign}
+        if isinstance(foreign, type) or hasattr(foreign, "get_params") or hasattr(foreign, "fit"):
             return {"method": "sklearn", "class": foreign}
         return super().adopt(foreign)
+
+
+def all_right_note(name: str, rows: int) -> str:
+    """For a member that was trained elsewhere and makes no mistake."""
+    return (
+        f"{name} is right on every one of {rows:,} rows. If it was trained on them, its score is false "
+        "and it will be trusted too much: give rows that are new to it."
+    )
 
 
 def log_priors(sizes: Floats, priors: Priors) -> Floats:

@@ -61,7 +61,10 @@ class Gaussian(Classifier):
         return _Whitened(*shared, self._whiteners(samples, sees))
 
     def cells(self, members: int, rows: int, columns: int, classes: int) -> int:
-        return members * classes * columns * (8 if self.covariance == "diagonal" else columns)
+        if self.covariance == "diagonal":
+            return members * classes * columns * 8
+        matrices = 1 if self.covariance == "pooled" and columns > _NARROW else classes
+        return (members * matrices + 3 * classes) * columns**2  # the classes' scatter too, while it is fitted
 
     def _covariances(self, scatter: Floats, sizes: Floats) -> Floats:
         """From sums of squares about the means. Both arrays have classes as their second last axis."""

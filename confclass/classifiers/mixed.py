@@ -1,5 +1,6 @@
 """Several classifiers as one team."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
@@ -8,9 +9,29 @@ from confclass.classifiers.base import Classifier
 
 
 class Mixed(Classifier):
-    """Several classifiers: each fits the plan, and their profiles are joined."""
+    """Several classifiers: each fits the plan, and their profiles are joined.
+
+    In Python, a list in the `classifier` slot means the same.
+
+    Parameters
+    ----------
+    members : list
+        Names, mappings or objects. A list of values inside one adds a member for each value.
+
+    Examples
+    --------
+    >>> len(Classifier.build(["tree", {"method": "fuzzy_knn", "k": [1, 5]}]).parts())
+    3
+    """
 
     members: Annotated[list[Any], BeforeValidator(Classifier.expand)]
 
     def parts(self) -> list[Classifier]:
         return [part for member in self.members for part in member.parts()]
+
+    @property
+    def is_one(self) -> bool:
+        return len(self.members) == 1 and self.members[0].is_one
+
+    def self_contained(self) -> Classifier:
+        return replace(self, members=[member.self_contained() for member in self.members])

@@ -9,7 +9,7 @@ import numpy as np
 
 from confclass.core.arrays import Floats, Integers, Mask, Scores, softmax
 from confclass.core.outputs import NO_PICK, Outputs
-from confclass.core.training import Training
+from confclass.core.training import Plan, Training
 from confclass.datasets.preparation import Rows
 
 
@@ -25,6 +25,7 @@ class Members(ABC):
     """What a classifier makes of a plan."""
 
     logarithmic: ClassVar[bool] = False  # whether scores are logarithms of supports, not yet normalised
+    rows_seen: Integers | None = None  # (members,), where they did not each take all the rows of their plan
 
     @abstractmethod
     def scores(self, rows: Rows) -> Scores: ...
@@ -78,15 +79,52 @@ def side_by_side(said: Sequence[Answers]) -> Answers:
     )
 
 
+class Member(NamedTuple):
+    """One member of a team, as it is shown."""
+
+    name: str
+    columns: Integers  # positions in the table
+    rows: int  # the distinct rows that it was trained on; 0 if it was trained elsewhere
+
+
 @dataclass(frozen=True, eq=False)
 class Team:
     members: Members
-    columns: Mask  # (members, columns)
+    columns: Mask  # (members, columns that vary in the training fold)
+    source: Integers  # the positions of those columns in the table
+    rows_seen: Integers  # (members,)
     weights: Floats  # (members,): the ensemble method's own, or 1
     sides: Mask | None = None  # (members, classes), where each member learns a two-way split of the classes
+    names: Sequence[str] = ()  # given once the team is whole
 
     def __len__(self) -> int:
         return len(self.columns)
+
+    @classmethod
+    def of_plan(cls, members: Members, plan: Plan, training: Training) -> "Team":
+        rows_seen = members.rows_seen
+        if rows_seen is None:
+            rows_seen = np.broadcast_to(np.count_nonzero(plan.counts, axis=1), len(plan))
+        return cls(members, plan.columns, training.rows.columns.source, rows_seen, np.ones(len(plan)))
+
+    @classmethod
+    def trained_elsewhere(
+        cls,
+        members: Members,
+        columns: Mask,
+        training: Training,
+        names: Sequence[str],
+        weights: Floats | None = None,
+    ) -> "Team":
+        weights = np.ones(len(names)) if weights is None else weights
+        return cls(
+            members,
+            columns,
+            training.rows.columns.source,
+            np.zeros(len(names), np.intp),
+            weights,
+            names=names,
+        )
 
     @classmethod
     def join(cls, teams: Sequence["Team"]) -> "Team":
@@ -94,11 +132,19 @@ class Team:
             return teams[0]
         sides = [team.sides for team in teams if team.sides is not None]
         return cls(
-            Joined([team.members for team in teams]),
-            np.concatenate([team.columns for team in teams]),
-            np.concatenate([team.weights for team in teams]),
-            np.concatenate(sides) if sides else None,
+            members=Joined([team.members for team in teams]),
+            columns=np.concatenate([team.columns for team in teams]),
+            source=teams[0].source,
+            rows_seen=np.concatenate([team.rows_seen for team in teams]),
+            weights=np.concatenate([team.weights for team in teams]),
+            sides=np.concatenate(sides) if sides else None,
+            names=[name for team in teams for name in team.names],
         )
+
+    @property
+    def roster(self) -> list[Member]:
+        each = zip(self.names, self.columns, self.rows_seen.tolist(), strict=True)
+        return [Member(name, self.source[sees], rows) for name, sees, rows in each]
 
     def outputs(self, rows: Rows, precedence: Integers) -> Outputs:
         said = self.members.answers(rows)

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from confclass.core.arrays import Floats, Integers, Labels, Mask, read_only
 from confclass.core.seeds import Seed
+from confclass.core.views import Viewed
 from confclass.datasets.preparation import Rows
 
 INNER_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Training:
+class Training(Viewed):
     rows: Rows
     labels: Labels
     classes: int

@@ -1,6 +1,6 @@
 """Filling and scaling, learned on a training fold and applied to any rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Self
 
@@ -42,15 +42,19 @@ class Rows:
     values: NDArray[np.float64]  # (rows, columns), scaled
     unscaled: NDArray[np.float64]
     columns: Columns
-    own: OwnColumns | None = None  # all the table's columns, unprepared
-    outputs: SavedOutputs | None = None
+    own: OwnColumns  # all the table's columns, unprepared
+    outputs: SavedOutputs | None
 
     def __len__(self) -> int:
         return len(self.values)
 
+    def __getstate__(self) -> dict[str, object]:
+        """Without the cached forms, so that reading one never changes a stored model."""
+        return {item.name: getattr(self, item.name) for item in fields(self)}
+
     def take(self, rows: NDArray | slice) -> "Rows":
-        own, outputs = self.own and self.own.take(rows), self.outputs and self.outputs.take(rows)
-        return Rows(self.values[rows], self.unscaled[rows], self.columns, own, outputs)
+        outputs = self.outputs and self.outputs.take(rows)
+        return Rows(self.values[rows], self.unscaled[rows], self.columns, self.own.take(rows), outputs)
 
     @cached_property
     def one_hot(self) -> NDArray[np.float64]:
@@ -109,4 +113,4 @@ class Preparation:
             values[:, column] = np.where(seen.take(codes, mode="clip") == values[:, column], codes, len(seen))
         reach = _FARTHEST * self.columns.spread
         scaled = self.scaling.apply(values).clip(-reach, reach)
-        return Rows(scaled, values, self.columns, table.own, table.outputs)
+        return Rows(scaled, values, self.columns, table.as_given, table.outputs)

@@ -57,6 +57,11 @@ class Table:
         return replace(self, values=values, own=OwnColumns.of(frame))
 
     @property
+    def as_given(self) -> OwnColumns:
+        """The user's own columns; of a table that was never a DataFrame, its numbers."""
+        return self.own or OwnColumns.of(pd.DataFrame(self.values, copy=False))
+
+    @property
     def one_hot_width(self) -> int:
         """The most columns that its rows can have once each level has its own."""
         last_codes = np.fmax.reduce(self.values[:, self.categorical], initial=0)

@@ -1,20 +1,35 @@
 """What an ensemble method is: it plans what each member sees."""
 
+import math
 from collections import Counter
-from typing import ClassVar
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
 
 import numpy as np
 
+from confclass import limits
 from confclass.classifiers import Classifier
-from confclass.core.arrays import Mask
+from confclass.core.arrays import Labels, Mask
 from confclass.core.method import Method
 from confclass.core.seeds import Seed
 from confclass.core.team import Team
 from confclass.core.training import Plan, Training
+from confclass.datasets.screening import require_variation
+from confclass.datasets.table import Table
+from confclass.errors import InputError
+
+_LARGE_TEAM = 100
 
 
 class Ensemble(Method, abstract=True):
+    """How a team is made of a classifier: which rows, columns and labels each member sees.
+
+    A subclass has `members`, and either `plan` or, if it must fit members to go on, `grow`.
+    """
+
     slot: ClassVar[str] = "ensemble"
+    makes_one: ClassVar[bool] = False  # whether it makes one member of a classifier, whatever the data
 
     def plan(self, training: Training, rng: np.random.Generator) -> Plan:
         raise NotImplementedError
@@ -30,16 +45,54 @@ class Ensemble(Method, abstract=True):
     def check(self, columns: int) -> None:
         """Raise an `InputError` if the method cannot work on so many columns."""
 
+    def column_share(self, columns: int) -> float:
+        """The share of the columns that a member sees: a root mean square, where members differ."""
+        return 1.0
+
+    def is_lone(self, classifier: Classifier) -> bool:
+        """Whether the team is one model whatever the data, so that there is nothing to combine."""
+        return classifier.is_one and (self.makes_one or not classifier.parts()[0].learns)
+
+    def team_size(self, classifier: Classifier, table: Table, classes: int) -> int:
+        return sum(self._part_size(part, table, classes) for part in classifier.parts())
+
+    def team_cells(self, classifier: Classifier, table: Table, rows: int, classes: int) -> int:
+        """Roughly how many numbers the team holds, once it is fitted on so many rows."""
+        width = math.ceil(table.one_hot_width * self.column_share(len(table.categorical)))
+        parts = classifier.parts()
+        return sum(part.cells(self._part_size(part, table, classes), rows, width, classes) for part in parts)
+
+    def check_team(
+        self, classifier: Classifier, table: Table, labels: Labels, names: Sequence[Any]
+    ) -> list[str]:
+        """Raise an `InputError` if the team cannot work on this data; return what a user should know."""
+        notes = []
+        for part in classifier.parts():
+            notes += part.check(table, labels, names)
+            if part.learns:
+                notes += self._check_learner(part, table, names)
+        size = self.team_size(classifier, table, len(names))
+        if size > limits.MEMBERS:
+            raise InputError(
+                f"{self.label} with {len(classifier.parts())} classifiers has {size:,} members; "
+                f"the limit is {limits.MEMBERS:,}. Lower 'size', or shorten 'members'."
+            )
+        return notes
+
     def fit(
         self, classifier: Classifier, training: Training, seed: Seed, held_back: Mask | None = None
     ) -> Team:
         """The team. With `held_back` it is the same team, but for never having seen those rows."""
         teams, times = [], Counter[str]()
         for part in classifier.parts():
+            if not part.learns:
+                teams.append(part.ready_team(training))
+                continue
             name = part.seed_name
             times[name] += 1  # a classifier listed twice gets two streams
             own = seed.of(name).of(times[name])
-            teams.append(self.grow(part, training, held_back, seed.of(self.seed_name).rng(), own))
+            team = self.grow(part, training, held_back, seed.of(self.seed_name).rng(), own)
+            teams.append(replace(team, names=[part.label] * len(team)))
         return Team.join(teams)
 
     def grow(
@@ -52,4 +105,26 @@ class Ensemble(Method, abstract=True):
     ) -> Team:
         """One classifier's members. `rng` is the ensemble's, and `seed` the classifier's."""
         plan = self.plan_without(training, held_back, rng)
-        return Team(classifier.fit(training, plan, seed), plan.columns, np.ones(len(plan)))
+        return Team.of_plan(classifier.fit(training, plan, seed), plan, training)
+
+    def _part_size(self, part: Classifier, table: Table, classes: int) -> int:
+        return self.members(len(table.categorical), classes) if part.learns else part.size(table)
+
+    def _check_learner(self, part: Classifier, table: Table, names: Sequence[Any]) -> list[str]:
+        columns = len(table.categorical)
+        require_variation(table)
+        self.check(columns)
+        part.parameters_by_class(names)
+        named = part.named_columns()
+        if named and self.column_share(columns) < 1:
+            raise InputError(
+                f"A member needs {named}, but {self.label} gives each member a subset of the columns, "
+                "in which they would be missing or elsewhere. Use `ensemble: single`, or `bagging` "
+                "without 'features'."
+            )
+        members = self.members(columns, len(names))
+        if part.faster and members >= _LARGE_TEAM:
+            return [
+                f"For a team of {members}, `{part.faster}` is much faster than `{part.name}`, and like it."
+            ]
+        return []

@@ -61,7 +61,8 @@ class Boosting(Ensemble):
         teams = []
         for turn in range(self.size):
             plan = replace(whole, counts=self._draw(training.labels, emphasis, rng))
-            team = Team(classifier.fit(training, plan, seed.of(turn)), plan.columns, np.zeros(1))
+            team = Team.of_plan(classifier.fit(training, plan, seed.of(turn)), plan, training)
+            team.weights[0] = 0
             wrong = ~team.outputs(training.rows, training.precedence).backs(training.labels)[:, 0]
             error = emphasis[wrong].sum()
             useful = error < 1 - 1 / classes - TIE

@@ -1,26 +1,66 @@
 """Error-correcting output codes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from confclass.classifiers import Classifier
-from confclass.core.arrays import Mask, Scores
+from confclass.core.arrays import Integers, Labels, Mask, Scores
+from confclass.core.outputs import NO_PICK
 from confclass.core.parameters import Size
 from confclass.core.seeds import Seed
-from confclass.core.team import Joined, Members, Team
+from confclass.core.team import Answers, Members, Team
 from confclass.core.training import Plan, Training
 from confclass.datasets.preparation import Rows
+from confclass.datasets.table import Table
 from confclass.ensembles.base import Ensemble
+from confclass.errors import InputError
 
 
 class ECOC(Ensemble):
-    """Error-correcting output codes: each member learns a two-way split of the classes."""
+    """Error-correcting output codes: each member learns a two-way split of the classes.
+
+    A member's support for a class is its support for the side that the class is on.
+
+    Parameters
+    ----------
+    size : int
+        The most members. If the classes have more splits than that, they are drawn at random.
+
+    Examples
+    --------
+    >>> ECOC().members(columns=10, classes=4)
+    7
+
+    References
+    ----------
+    Kuncheva (2005), Using diversity measures for generating error-correcting output codes in classifier
+    ensembles.
+    """
 
     size: Size = 63
 
     def members(self, columns: int, classes: int) -> int:
         return min(2 ** (classes - 1) - 1, self.size)
+
+    def check_team(
+        self, classifier: Classifier, table: Table, labels: Labels, names: Sequence[Any]
+    ) -> list[str]:
+        learners = [part for part in classifier.parts() if part.learns]
+        if 0 < len(learners) < len(classifier.parts()):
+            raise InputError(
+                "ecoc's members see only two sides, so they cannot be in a team with models that were "
+                "trained elsewhere. Choose another ensemble."
+            )
+        by_class = [key for part in learners for key in part.parameters_by_class(names)]
+        if by_class:
+            raise InputError(
+                f"'{by_class[0]}' names classes, but ecoc's members see only two sides. Leave it out; "
+                "`class_weight: balanced` works."
+            )
+        return super().check_team(classifier, table, labels, names)
 
     def sides(self, classes: int, rng: np.random.Generator) -> Mask:
         """(members, classes): distinct splits. The first class is always on side 0."""
@@ -42,17 +82,14 @@ class ECOC(Ensemble):
         seed: Seed,
     ) -> Team:
         sides, plan = self.sides(training.classes, rng), Plan.of_columns(training).without(held_back)
-        two_way = [
-            classifier.fit(
-                replace(training, labels=side[training.labels].astype(np.intp), classes=2, names=()),
-                plan,
-                seed,
-            )
-            for side in sides
-        ]
+        teams = []
+        for side in sides:
+            relabelled = replace(training, labels=side[training.labels].astype(np.intp), classes=2, names=())
+            teams.append(Team.of_plan(classifier.fit(relabelled, plan, seed), plan, training))
+        two_way = Team.join(teams)
         seen = np.bincount(training.labels, plan.counts[0], training.classes) > 0
-        columns = plan.columns.repeat(len(sides), axis=0)
-        return Team(_Decoded(Joined(two_way), sides, seen), columns, np.ones(len(sides)), sides)
+        decoded = _Decoded(two_way.members, sides, seen, training.precedence)
+        return replace(two_way, members=decoded, sides=sides)
 
 
 @dataclass(eq=False)
@@ -62,7 +99,20 @@ class _Decoded(Members):
     two_way: Members
     sides: Mask
     seen: Mask  # (classes,)
+    precedence: Integers
 
     def scores(self, rows: Rows) -> Scores:
-        first, second = self.two_way.supports(rows)
-        return np.ascontiguousarray(np.where(self.sides.T[:, None], second, first) * self.seen[:, None, None])
+        return self.answers(rows).scores
+
+    def answers(self, rows: Rows) -> Answers:
+        said = self.two_way.answers(rows)
+        first, second = self.two_way.as_supports(said.scores)
+        scores = np.ascontiguousarray(
+            np.where(self.sides.T[:, None], second, first) * self.seen[:, None, None]
+        )
+        if said.picks is None:
+            return Answers(scores)
+        # A vote for a side is recorded as one for its foremost class.
+        order = self.precedence[self.seen[self.precedence]]
+        foremost = order[self.sides[:, order].argmin(axis=1)], order[self.sides[:, order].argmax(axis=1)]
+        return Answers(scores, np.select([said.picks == 0, said.picks == 1], foremost, NO_PICK))

@@ -46,6 +46,8 @@ class Single(_Sampling):
     'single(balance=over)'
     """
 
+    makes_one = True
+
     def plan(self, training: Training, rng: np.random.Generator) -> Plan:
         return Plan.of_columns(training)
 
@@ -62,6 +64,9 @@ class _Subsets(_Sampling, abstract=True):
                 f"'features' of {self.label} is more than the data's {columns} feature(s). "
                 f"Give at most {columns}."
             )
+
+    def column_share(self, columns: int) -> float:
+        return min(self.features / max(columns, 1), 1.0) if self.features else 1.0
 
 
 class MFS(_Subsets):
@@ -101,6 +106,11 @@ class MFS(_Subsets):
 
     def members(self, columns: int, classes: int) -> int:
         return min(self._subsets(columns), self.size)
+
+    def column_share(self, columns: int) -> float:
+        if self.features or columns < 2:
+            return super().column_share(columns)
+        return math.sqrt((columns + 1) * (2 * columns + 1) / 6) / columns  # of sizes from 1 to all
 
     def _sizes(self, columns: int) -> range:
         # A fold in which columns are constant has fewer than the data set, perhaps none.

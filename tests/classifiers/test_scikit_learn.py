@@ -14,7 +14,7 @@ from sklearn.tree import ExtraTreeClassifier
 
 from confclass import ConfidenceEnsemble
 from confclass.classifiers import Classifier
-from confclass.classifiers.class_names import renumbered
+from confclass.classifiers.outside.class_names import rename_classes
 from confclass.ensembles import Bagging
 from confclass.errors import SpecError
 from tests.twins.own_methods import LastClass, NoClassifier
@@ -115,7 +115,8 @@ def test_parameters_name_classes_as_in_scikit_learn(names):
 
 
 def test_class_weights_follow_their_classes_where_a_member_lacks_one():
-    params = {"class_weight": {"1": 2, 2: 3, 3: 4}}
-    assert renumbered(params, [1, 2, 3], np.array([True, False, True])) == {"class_weight": {0: 2, 1: 4}}
+    weighted = LogisticRegression(class_weight={"1": 2, 2: 3, 3: 4})
+    rename_classes(weighted, [1, 2, 3], {0: 0, 2: 1})
+    assert weighted.class_weight == {0: 2, 1: 4}
     with pytest.raises(ValueError, match="class 'b', and one member's rows hold none"):
-        renumbered({"constant": "b"}, ["a", "b", "c"], np.array([True, False, True]))
+        rename_classes(DummyClassifier(constant="b"), ["a", "b", "c"], {0: "a", 2: "c"})

@@ -1,0 +1,200 @@
+"""Members that were fitted before, and are never trained again."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from copy import copy
+from functools import cached_property
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, Self
+
+import joblib
+import numpy as np
+import pandas as pd
+from sklearn.frozen import FrozenEstimator
+
+from confclass.classifiers.base import Classifier, all_right_note
+from confclass.classifiers.outside.answering import Asked, Estimators
+from confclass.classifiers.outside.class_names import UNKNOWN, positions_of
+from confclass.classifiers.outside.unpacking import AsFitted, Unpacked, feed_of, unpack, whole
+from confclass.core.arrays import Labels, spans
+from confclass.core.identity import Identity
+from confclass.core.team import Team
+from confclass.core.training import Training
+from confclass.datasets.table import Table
+from confclass.errors import InputError, SpecError
+
+_FOLDER: ContextVar[Path | None] = ContextVar("folder", default=None)
+_TRIAL_ROWS = 1000  # at a time
+
+
+@contextmanager
+def relative_to(folder: Path) -> Iterator[None]:
+    """Methods that are built inside read a relative `path` from this folder, as a config's are."""
+    token = _FOLDER.set(folder)
+    try:
+        yield
+    finally:
+        _FOLDER.reset(token)
+
+
+class Fitted(Classifier):
+    """A model that was fitted before, from a file or an object. It is never trained again.
+
+    It reads your own columns, matched by name, and is one member whatever the ensemble. It may know only
+    some of the classes. The table's rows must be new to it, or it will be trusted too much.
+
+    Parameters
+    ----------
+    path : str, Path or None
+        A file written by `joblib.dump` or `pickle`. Opening it runs code, so use only files that you trust.
+    model : estimator or None
+        The fitted object, in place of `path`.
+    unpack : bool
+        Make each estimator of a fitted scikit-learn ensemble a member, on its own columns and classes.
+
+    Examples
+    --------
+    >>> from sklearn.ensemble import RandomForestClassifier
+    >>> forest = RandomForestClassifier(n_estimators=10).fit([[0], [1]], ["no", "yes"])
+    >>> Fitted(model=forest, unpack=True).label
+    'fitted(model=RandomForestClassifier(n_estimators=10), unpack=true)'
+    """
+
+    learns = False
+
+    path: str | Path | None = None
+    model: Any = None
+    unpack: bool = False
+
+    def validate(self) -> None:
+        if (self.path is None) == (self.model is None):
+            raise SpecError("fitted needs either 'path' or 'model': write {method: fitted, path: FILE}.")
+        self.path = None if self.path is None else Path(self.path).as_posix()
+        found, digest = (self.model, None) if self.path is None else _read(self.path)
+        self.digest: str | None = digest
+        self._model = found.estimator if isinstance(found, FrozenEstimator) else found
+        if not hasattr(self._model, "predict") or not np.size(getattr(self._model, "classes_", ())):
+            raise SpecError(
+                f"{self.label} holds a {type(self._model).__name__} without `predict` and `classes_`, so "
+                "it is no fitted classifier. Fit it first. In Python, wrap it in a FrozenEstimator, "
+                "which keeps it fitted when it is cloned.",
+                ("model" if self.path is None else "path",),
+            )
+        self._unpacked: Unpacked = unpack(self._model) if self.unpack else whole(self._model)
+
+    def __sklearn_clone__(self) -> Self:
+        return copy(self)  # a clone of `model` would forget what it has learned
+
+    def self_contained(self) -> Classifier:
+        return (
+            self
+            if self.path is None
+            else self.build(Fitted(model=self._model, unpack=self.unpack, alias=self.label))
+        )
+
+    def decisive_values(self) -> dict[str, Any]:
+        return {"class": type(self._model), "content": self.digest or self._content, "unpack": self.unpack}
+
+    @cached_property
+    def _content(self) -> Any:
+        """A hash of all that the object has learned, made once; or the object, if it has none that lasts."""
+        held = SimpleNamespace(model=self._model)
+        identity = Identity.of(held)
+        return identity.text if identity.lasting else held
+
+    @property
+    def is_one(self) -> bool:
+        return not self.unpack
+
+    def size(self, table: Table) -> int:
+        return len(self._unpacked.pieces)
+
+    def check(self, table: Table, labels: Labels, names: Sequence[Any]) -> list[str]:
+        known = np.asarray(self._model.classes_)
+        unknown = known[positions_of(known, names) == UNKNOWN].tolist()
+        if len(unknown) == len(known):
+            raise InputError(
+                f"{self.label} knows the classes {known.tolist()[:10]}, and the data has {list(names)[:10]}. "
+                "Classes are matched by name: give the data the labels that the model was fitted on."
+            )
+        notes = []
+        if unknown:
+            notes.append(
+                f"{self.label} knows classes that the data lacks, {unknown}. Their supports are left out."
+            )
+        if self._is_all_right(table, labels, names):
+            notes.append(all_right_note(self.label, len(labels)))
+        return notes
+
+    def ready_team(self, training: Training) -> Team:
+        names = training.names or range(training.classes)
+        feed = self._feed(training.rows.own.whole.columns, self._unpacked)
+        pieces = self._unpacked.pieces
+        members = Estimators(feed, [*self._asked(self._unpacked, names)], training.classes)
+        # After a transformer, an estimator's columns are no longer the table's.
+        read = [
+            feed.columns if piece.columns is None or feed.steps else feed.columns[piece.columns]
+            for piece in pieces
+        ]
+        columns = np.array([np.isin(training.rows.columns.source, positions) for positions in read])
+        label = self.label
+        shown = [f"{label}[{piece.name}]" if piece.name else label for piece in pieces]
+        weights = np.array([piece.weight for piece in pieces])
+        return Team.trained_elsewhere(members, columns, training, shown, weights)
+
+    def cells(self, members: int, rows: int, columns: int, classes: int) -> int:
+        return 0  # the model is in memory already, and no fold copies it
+
+    def _feed(self, header: pd.Index, unpacked: Unpacked) -> AsFitted:
+        return feed_of(self._model, unpacked, header, self.label)
+
+    def _asked(self, unpacked: Unpacked, names: Sequence[Any]) -> list[Asked]:
+        return [
+            Asked(
+                piece.estimator,
+                piece.columns,
+                np.asarray(piece.estimator.classes_),
+                positions_of(piece.classes, names),
+            )
+            for piece in unpacked.pieces
+        ]
+
+    def _is_all_right(self, table: Table, labels: Labels, names: Sequence[Any]) -> bool:
+        """Of the whole model. Being the first to ask it, this also refuses one that cannot read the table."""
+        feed = self._feed(table.as_given.whole.columns, whole(self._model))
+        (model,) = self._asked(whole(self._model), names)
+        for span in spans(len(labels), _TRIAL_ROWS):
+            try:
+                _, picks = model.answer(feed.of(table.as_given.take(span).frame()), len(names))
+            except (ValueError, TypeError, KeyError) as error:
+                cause = str(error).partition("\n")[0].rstrip(".")
+                raise InputError(
+                    f"{self.label} cannot classify the table's rows: {cause}. It gets your columns as they "
+                    "are, so save it in a pipeline with the steps that prepared its training rows."
+                ) from error
+            if (picks != labels[span]).any():
+                return False
+        return True
+
+
+def _read(path: str) -> tuple[Any, str]:
+    """What the file holds, and its SHA-256."""
+    file = (_FOLDER.get() or Path()) / Path(path).expanduser()
+    try:
+        with file.open("rb") as opened:
+            digest = hashlib.file_digest(opened, "sha256").hexdigest()
+    except OSError as error:
+        raise SpecError(f"Cannot read {file}: {error.strerror}. Check 'path'.", ("path",)) from error
+    try:
+        return joblib.load(file), digest
+    except MemoryError:
+        raise
+    except Exception as error:  # unpickling can fail in any way
+        raise SpecError(
+            f"Cannot open {file} as a model ({type(error).__name__}: {error}). Give a file that joblib.dump "
+            "wrote, and install the libraries that made it, in the same versions.",
+            ("path",),
+        ) from error

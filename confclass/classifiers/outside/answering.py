@@ -1,0 +1,124 @@
+"""Fitted estimators, asked for their supports and their votes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression, Perceptron
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
+
+from confclass.classifiers.outside.class_names import UNKNOWN
+from confclass.classifiers.outside.inputs import Feed, part_of
+from confclass.classifiers.outside.traits import FORESTS
+from confclass.core.arrays import TIE, Floats, Integers, Scores, normalise, softmax
+from confclass.core.outputs import NO_PICK
+from confclass.core.team import Answers, Members
+from confclass.datasets.preparation import Rows
+
+# Their `predict` is the first class with the largest output, so asking for it would only double the work.
+# A subclass may differ.
+_PREDICT_THE_LARGEST = {
+    DecisionTreeClassifier,
+    ExtraTreeClassifier,
+    *FORESTS,
+    HistGradientBoostingClassifier,
+    KNeighborsClassifier,
+    LogisticRegression,
+    MLPClassifier,
+    Perceptron,
+}
+
+
+@dataclass(eq=False)
+class Asked:
+    """One fitted estimator."""
+
+    estimator: Any
+    columns: Integers | None  # of what the feed makes; None for all
+    labels: np.ndarray  # its classes as it names them, in the order of its outputs
+    classes: Integers  # their positions among the data's classes, or `UNKNOWN`
+
+    def answer(self, given: Any, classes: int) -> tuple[Floats, Integers]:
+        """Supports (rows, classes) and picks (rows,)."""
+        if hasattr(self.estimator, "predict_proba"):
+            outputs = self._ask("predict_proba", given)
+            # A member that has no answer for a row, as GaussianNB on constant columns, has no preference.
+            shares = np.nan_to_num(outputs, nan=0.0)
+            chosen = self._chosen(given, outputs)
+        elif hasattr(self.estimator, "decision_function"):
+            outputs = self._ask("decision_function", given)
+            shares = np.nan_to_num(softmax(outputs, axis=1), nan=0.0)
+            chosen = self._chosen(given, outputs)
+        else:
+            chosen = self.predicted(given)
+            shares = (chosen[:, None] == np.arange(len(self.labels))).astype(float)
+        known = self.classes != UNKNOWN
+        supports = np.zeros((len(shares), classes))
+        supports[:, self.classes[known]] = normalise(shares[:, known])
+        picks = np.where(chosen == UNKNOWN, UNKNOWN, self.classes[chosen])
+        return supports, np.where(picks == UNKNOWN, NO_PICK, picks)
+
+    def predicted(self, given: Any, rows: Integers | None = None) -> Integers:
+        """Its own `predict`, as positions in `labels`; `UNKNOWN` for what is no class."""
+        named = np.asarray(self.estimator.predict(part_of(given, self.columns, rows)))
+        matches = named.reshape(-1, 1) == self.labels
+        return np.where(matches.any(axis=1), matches.argmax(axis=1), UNKNOWN)
+
+    def _ask(self, method: str, given: Any) -> Floats:
+        outputs = np.asarray(getattr(self.estimator, method)(part_of(given, self.columns)), dtype=float)
+        if outputs.ndim == 1 and method == "decision_function":
+            outputs = np.column_stack([np.zeros(len(outputs)), outputs])
+        if outputs.shape[1:] != self.labels.shape:
+            raise ValueError(
+                f"`{method}` of {type(self.estimator).__name__} gave the shape {outputs.shape}, "
+                f"but must give a column for each of its {len(self.labels)} classes"
+            )
+        return outputs
+
+    def _chosen(self, given: Any, outputs: Floats) -> Integers:
+        if type(self.estimator) in _PREDICT_THE_LARGEST:
+            return outputs.argmax(axis=1)
+        if type(self.estimator) is not SVC or hasattr(self.estimator, "predict_proba"):
+            return self.predicted(given)
+        # With several classes an SVC's margins are its votes, give or take a third. Only a tie is in doubt.
+        second, first = np.sort(outputs, axis=1)[:, -2:].T
+        in_doubt = np.flatnonzero(first - second < (2 / 3 if len(self.labels) > 2 else 0) + TIE)
+        chosen = outputs.argmax(axis=1)
+        if len(in_doubt):
+            chosen[in_doubt] = self.predicted(given, in_doubt)
+        return chosen
+
+
+@dataclass(eq=False)
+class Shares:
+    """Stands for a member that had nothing to learn: no column, or one class."""
+
+    sizes: Integers  # (classes,)
+
+    def answer(self, given: Any, classes: int) -> tuple[Floats, Integers]:
+        rows = given.shape[0]
+        return np.tile(normalise(self.sizes.astype(float)), (rows, 1)), np.full(rows, NO_PICK)
+
+
+@dataclass(eq=False)
+class Estimators(Members):
+    feed: Feed
+    members: list[Asked | Shares]
+    classes: int
+    rows_seen: Integers | None = None
+
+    def scores(self, rows: Rows) -> Scores:
+        return self.answers(rows).scores
+
+    def answers(self, rows: Rows) -> Answers:
+        given = self.feed(rows)
+        scores = np.empty((self.classes, len(rows), len(self.members)))
+        picks = np.empty(scores.shape[1:], dtype=np.int16)
+        for position, member in enumerate(self.members):
+            supports, picks[:, position] = member.answer(given, self.classes)
+            scores[:, :, position] = supports.T
+        return Answers(scores, picks)

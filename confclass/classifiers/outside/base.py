@@ -1,0 +1,67 @@
+"""What all classifiers that wrap another library's estimator share."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from sklearn import config_context
+
+from confclass.classifiers.base import Classifier
+from confclass.classifiers.outside.building import build_classifier, check_values, classes_named
+from confclass.classifiers.outside.class_names import parameters_by_class
+from confclass.classifiers.outside.fitting import fit_plan
+from confclass.classifiers.outside.inputs import Input
+from confclass.classifiers.outside.nesting import without_inert
+from confclass.classifiers.outside.size import cells_of
+from confclass.classifiers.outside.traits import named_columns
+from confclass.core.parameters import Count
+from confclass.core.seeds import Seed
+from confclass.core.team import Members
+from confclass.core.training import Plan, Training
+
+
+class Outside(Classifier, abstract=True):
+    path: ClassVar[str]
+
+    params: dict[str, Any] | None = None
+    max_rows: Count | None = None
+    input: Input = "auto"
+
+    def source(self) -> Any:
+        """The estimator's dotted path, its class, or an estimator to copy."""
+        return self.path
+
+    def estimator(self) -> Any:
+        return build_classifier(self.source(), self.params or {})
+
+    @property
+    def seed_name(self) -> str:
+        values = without_inert(self._values())
+        return self.spelled(values | {"params": values.get("params")}, for_seed=True)
+
+    def spelled(self, values: dict[str, Any], *, for_seed: bool = False) -> str:
+        with config_context(print_changed_only=True):
+            return super().spelled(values, for_seed=for_seed)
+
+    def decisive_values(self) -> dict[str, Any]:
+        return without_inert(classes_named({"class": self.source(), "params": self.params or {}})) | {
+            "max_rows": self.max_rows,
+            "input": self.input,
+        }
+
+    def validate(self) -> None:
+        self.params = self.params or None
+        check_values(self.estimator())
+
+    def parameters_by_class(self, names: Sequence[Any]) -> list[str]:
+        return parameters_by_class(self.estimator(), names)
+
+    def named_columns(self) -> str | None:
+        return None if self.input == "prepared" else named_columns(self.estimator())
+
+    def fit(self, training: Training, plan: Plan, seed: Seed) -> Members:
+        return fit_plan(self.estimator(), self.input, self.max_rows, training, plan, seed)
+
+    def cells(self, members: int, rows: int, columns: int, classes: int) -> int:
+        rows = min(rows, self.max_rows or rows)
+        being_fitted = 2 * rows * columns
+        return members * cells_of(self.estimator(), rows, columns, classes) + being_fitted

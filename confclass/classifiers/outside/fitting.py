@@ -1,0 +1,126 @@
+"""The members of a plan, fitted one by one from copies of an estimator."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from confclass.classifiers.outside.answering import Asked, Estimators, Shares
+from confclass.classifiers.outside.class_names import UNKNOWN, as_labels, parameters_by_class, rename_classes
+from confclass.classifiers.outside.inputs import Input, feed_for, part_of
+from confclass.classifiers.outside.libraries import declare_text, settle
+from confclass.classifiers.outside.nesting import nested, unfitted_copy
+from confclass.classifiers.outside.traits import validates_inside, weight_keyword
+from confclass.core.arrays import Integers, Labels
+from confclass.core.seeds import Seed
+from confclass.core.training import Plan, Training
+
+_TAKE_ANY_LABELS = {"sklearn", "imblearn", "lightgbm", "catboost"}
+_TRIAL_ROWS = 5  # of each class
+
+
+def fit_plan(
+    template: Any, wanted: Input, max_rows: int | None, training: Training, plan: Plan, seed: Seed
+) -> Estimators:
+    feed = feed_for(template, wanted, training.rows)
+    fitter = _Fitter(template, training, feed(training.rows))
+    members: list[Asked | Shares] = []
+    rows_seen = np.empty(len(plan), dtype=np.intp)
+    for member, sees in enumerate(plan.columns):
+        rng = seed.of(member).rng()
+        state = int(rng.integers(2**31))
+        rows: Integers = np.repeat(np.arange(len(training)), plan.counts_of(member))
+        if max_rows is not None and len(rows) > max_rows:
+            rows = _capped(rows, training.labels, max_rows, rng)
+        rows_seen[member] = np.count_nonzero(np.bincount(rows))
+        sizes = np.bincount(training.labels[rows], minlength=training.classes)
+        if sees.any() and np.count_nonzero(sizes) > 1:
+            members.append(fitter.fit(rows, feed.positions(training.rows.columns, sees), state))
+        else:
+            members.append(Shares(sizes))
+    return Estimators(feed, members, training.classes, rows_seen)
+
+
+def _capped(rows: Integers, labels: Labels, most: int, rng: np.random.Generator) -> Integers:
+    """So many of the rows, drawn so that classes keep their shares and none is lost."""
+    rows = rng.permutation(rows)
+    rows = rows[np.argsort(labels[rows], kind="stable")]
+    ordered = labels[rows]
+    place_in_class = np.arange(len(rows)) - np.searchsorted(ordered, ordered)
+    depth = place_in_class / np.bincount(ordered)[ordered]
+    return np.sort(rows[np.argsort(depth, kind="stable")[:most]])
+
+
+class _Fitter:
+    """Gives members the user's own labels. Once one can't take them, the rest get 0, 1, … without gaps."""
+
+    def __init__(self, template: Any, training: Training, given: Any) -> None:
+        self.template, self.labels, self.given = template, training.labels, given
+        self.names = training.names or range(training.classes)
+        self.own_labels = as_labels(self.names)
+        self.names_classes = bool(parameters_by_class(template, self.names))
+        packages = {type(part).__module__.partition(".")[0] for part in nested(template)}
+        self.known_to_take_labels = packages <= _TAKE_ANY_LABELS
+        self.needs_numbers = False
+
+    def fit(self, rows: Integers, columns: Integers | None, state: int) -> Asked:
+        present = np.flatnonzero(np.bincount(self.labels[rows]))
+        own, numbers = self.own_labels[present], np.arange(len(present))
+        if own.dtype.kind == "i" and np.array_equal(own, numbers):
+            return self._fit(rows, columns, state, present, numbers)
+        if not self.needs_numbers:
+            member = self._try_own_labels(rows, columns, state, present)
+            if member is not None:
+                return member
+            self.needs_numbers = True
+        return self._fit(rows, columns, state, present, numbers)
+
+    def _try_own_labels(
+        self, rows: Integers, columns: Integers | None, state: int, present: Integers
+    ) -> Asked | None:
+        """None if it fails on them, or answers in other terms. A failure with another cause will recur."""
+        with warnings.catch_warnings(record=True) as caught:
+            try:
+                member = self._fit(rows, columns, state, present, self.own_labels[present])
+                if not self.known_to_take_labels and not self._answers_in_its_labels(member, rows):
+                    return None
+            except MemoryError:
+                raise
+            except Exception:
+                return None
+        for item in caught:
+            warnings.warn_explicit(item.message, item.category, item.filename, item.lineno)
+        return member
+
+    def _answers_in_its_labels(self, member: Asked, rows: Integers) -> bool:
+        trial = np.concatenate([rows[self.labels[rows] == label][:_TRIAL_ROWS] for label in member.classes])
+        given = part_of(self.given, None, trial)
+        member.answer(given, len(self.names))  # raises unless there is an output for each class
+        return bool((member.predicted(given) != UNKNOWN).all())
+
+    def _fit(
+        self, rows: Integers, columns: Integers | None, state: int, present: Integers, shown: np.ndarray
+    ) -> Asked:
+        """A member that knows the `present` classes by the labels in `shown`."""
+        estimator = unfitted_copy(self.template)
+        settle(estimator, state)
+        if self.names_classes:
+            rename_classes(estimator, self.names, dict(zip(present.tolist(), shown.tolist(), strict=True)))
+        rows, keywords = self._without_leaks(rows)
+        features = part_of(self.given, columns, rows)
+        declare_text(estimator, features)
+        estimator.fit(features, shown[np.searchsorted(present, self.labels[rows])], **keywords)
+
+        learned = np.asarray(getattr(estimator, "classes_", np.sort(shown)))
+        matches = learned[:, None] == shown
+        if not (matches.any(axis=0).all() and matches.any(axis=1).all()):
+            raise ValueError(f"`classes_` of {type(estimator).__name__} is {learned}, but `y` held {shown}")
+        return Asked(estimator, columns, learned, present[matches.argmax(axis=1)])
+
+    def _without_leaks(self, rows: Integers) -> tuple[Integers, dict[str, Any]]:
+        """The rows, and keywords for `fit`. One that splits its rows must not test on a copy."""
+        copies = np.bincount(rows)
+        if copies.max() == 1 or not validates_inside(self.template, len(rows)):
+            return rows, {}
+        distinct, keyword = np.flatnonzero(copies), weight_keyword(self.template)
+        return distinct, {keyword: copies[distinct].astype(float)} if keyword else {}

@@ -1,0 +1,70 @@
+"""Estimators inside estimators: the steps of a pipeline, the candidates of a search, a splitter."""
+
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
+from typing import Any
+
+from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
+
+# Parameters that say how many threads to use and how much to print, as the libraries spell them.
+_THREADS = {"n_jobs", "nthread", "num_threads", "thread_count"}
+_PRINTING = {"verbose", "verbosity", "silent", "logging_level"}
+
+
+def is_estimator(value: Any) -> bool:
+    """Of a class or an object."""
+    offers = ("predict", "transform", "fit_resample", "get_params")
+    return hasattr(value, "fit") and any(hasattr(value, method) for method in offers)
+
+
+def is_splitter(value: Any) -> bool:
+    """Of a class or an object."""
+    return hasattr(value, "split") and hasattr(value, "get_n_splits")
+
+
+def own_params(estimator: Any) -> dict[str, Any]:
+    """Its parameters, without those of the estimators in it. What is frozen has none to read or to set."""
+    if isinstance(estimator, FrozenEstimator) or not hasattr(estimator, "get_params"):
+        return {}
+    return estimator.get_params(deep=False)
+
+
+def nested(value: Any) -> Iterator[Any]:
+    """Every estimator and splitter in a value, at any depth, the outermost first."""
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from nested(item)
+    elif not isinstance(value, type | str | int | float | None) and (
+        is_estimator(value) or is_splitter(value)
+    ):
+        yield value
+        yield from nested(own_params(value))
+
+
+def unfitted_copy(estimator: Any) -> Any:
+    try:
+        return clone(estimator, safe=False)
+    except RuntimeError:  # its constructor copies a parameter, as CatBoost's does, which `clone` forbids
+        return deepcopy(estimator)
+
+
+def without_inert(value: Any) -> Any:
+    """The value as it would be if no parameter that cannot change a result had been given."""
+    if isinstance(value, Mapping):
+        inert = _THREADS | _PRINTING
+        kept = {key: without_inert(item) for key, item in value.items() if last_name(key) not in inert}
+        # A nested estimator's `params` that held nothing else.
+        return {key: item for key, item in kept.items() if key != "params" or item != {}}
+    if type(value) in (list, tuple):
+        return type(value)(map(without_inert, value))
+    if not isinstance(value, type) and is_estimator(value) and own_params(value):
+        return type(value)(**without_inert(own_params(value)))
+    return value
+
+
+def last_name(key: object) -> str:
+    """`C`, of `model__estimator__C`."""
+    return str(key).rpartition("__")[2]

@@ -1,0 +1,98 @@
+"""Members that are columns of the table: the outputs of models that were run elsewhere."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from confclass.classifiers.base import Classifier, all_right_note
+from confclass.core.arrays import Integers, Labels, Scores, normalise
+from confclass.core.team import Answers, Members, Team
+from confclass.core.training import Training
+from confclass.datasets.preparation import Rows
+from confclass.datasets.saved_outputs import SavedOutputs
+from confclass.datasets.table import Table
+from confclass.errors import InputError, suggest
+
+
+class Saved(Classifier):
+    """The members whose outputs are columns of the table, named by the data set's `outputs`.
+
+    Nothing is trained, and each is one member whatever the ensemble. Where a member's cells are empty, its
+    supports are the mean of the saved members that have some, and its confidence is 0.
+
+    Parameters
+    ----------
+    member : str or None
+        The key of one of them, to take that one alone.
+
+    Examples
+    --------
+    >>> Saved(member="cnn").label
+    'saved(member=cnn)'
+    """
+
+    learns = False
+
+    member: str | int | None = None
+
+    @property
+    def is_one(self) -> bool:
+        return self.member is not None
+
+    def size(self, table: Table) -> int:
+        return len(self._chosen(table.outputs))
+
+    def check(self, table: Table, labels: Labels, names: Sequence[Any]) -> list[str]:
+        chosen, notes = self._chosen(table.outputs), []
+        assert table.outputs is not None
+        for member in chosen:
+            supports = table.outputs.supports[:, member]
+            present = ~np.isnan(supports[:, 0])
+            if present.any() and (supports.argmax(axis=1) == labels)[present].all():
+                notes.append(all_right_note(table.outputs.names[member], int(present.sum())))
+        return notes
+
+    def ready_team(self, training: Training) -> Team:
+        outputs = training.rows.outputs
+        chosen = self._chosen(outputs)
+        assert outputs is not None
+        names = [self.alias] if self.alias and self.is_one else [outputs.names[member] for member in chosen]
+        columns = np.zeros((len(chosen), len(training.rows.columns)), dtype=bool)
+        return Team.trained_elsewhere(_Columns(chosen), columns, training, names)
+
+    def cells(self, members: int, rows: int, columns: int, classes: int) -> int:
+        return members * rows * classes
+
+    def _chosen(self, outputs: SavedOutputs | None) -> Integers:
+        if outputs is None:
+            raise InputError(
+                f"{self.label} reads the outputs of models from columns of the table, and none are named. "
+                "Give the data set `outputs`, such as {cnn: cnn_*}."
+            )
+        if self.member is None:
+            return np.arange(len(outputs.names))
+        if str(self.member) not in outputs.names:
+            raise InputError(
+                f"`outputs` has no member '{self.member}'. {suggest(self.member, outputs.names)}"
+            )
+        return np.array([outputs.names.index(str(self.member))])
+
+
+@dataclass(eq=False)
+class _Columns(Members):
+    chosen: Integers  # among the saved members
+
+    def scores(self, rows: Rows) -> Scores:
+        return self.answers(rows).scores
+
+    def answers(self, rows: Rows) -> Answers:
+        assert rows.outputs is not None
+        supports = rows.outputs.supports[:, self.chosen]
+        absent = np.isnan(supports[:, :, 0])
+        if absent.any():
+            mean_of_present = normalise(np.nansum(rows.outputs.supports, axis=1))
+            supports = np.where(absent[:, :, None], mean_of_present[:, None], supports)
+        scores = np.ascontiguousarray(np.moveaxis(supports, 2, 0))
+        return Answers(scores, absent=absent if absent.any() else None)
