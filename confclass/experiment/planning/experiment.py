@@ -12,6 +12,7 @@ from typing import Any
 
 import pandas as pd
 
+from confclass.classifiers.fitted import relative_to
 from confclass.errors import InputError
 from confclass.experiment.config.checked import SLOTS, Config
 from confclass.experiment.config.document import Document
@@ -108,7 +109,7 @@ def plan_experiment(
 ) -> Experiment:
     """A sweep if there are thresholds. Settings that need no folds are planned on all rows, untested."""
     own_code = OwnCode(document.base)
-    with own_code.importable():
+    with own_code.importable(), relative_to(document.base):
         if thresholds and "combiner" in document.values:
             document = replace(document, values=document.values | {"combiner": "mean"})
         config = Config.check(document)
