@@ -30,6 +30,13 @@ class Ensemble(Method, abstract=True):
 
     slot: ClassVar[str] = "ensemble"
     makes_one: ClassVar[bool] = False  # whether it makes one member of a classifier, whatever the data
+    two_sided: ClassVar[bool] = False  # whether each member learns only a two-way split of the classes
+    weak_late_members: ClassVar[bool] = False  # whether its later members are often far off
+
+    @property
+    def keeps_rows(self) -> bool:
+        """Whether every member sees every training row once, so that it can leave one out by itself."""
+        return False
 
     def plan(self, training: Training, rng: np.random.Generator) -> Plan:
         raise NotImplementedError
@@ -83,8 +90,14 @@ class Ensemble(Method, abstract=True):
         self, classifier: Classifier, training: Training, seed: Seed, held_back: Mask | None = None
     ) -> Team:
         """The team. With `held_back` it is the same team, but for never having seen those rows."""
+        return Team.join(self.fit_parts(classifier.parts(), training, seed, held_back))
+
+    def fit_parts(
+        self, classifiers: Sequence[Classifier], training: Training, seed: Seed, held_back: Mask | None = None
+    ) -> list[Team]:
+        """As `fit`, with each classifier's members apart."""
         teams, times = [], Counter[str]()
-        for part in classifier.parts():
+        for part in classifiers:
             if not part.learns:
                 teams.append(part.ready_team(training))
                 continue
@@ -93,7 +106,7 @@ class Ensemble(Method, abstract=True):
             own = seed.of(name).of(times[name])
             team = self.grow(part, training, held_back, seed.of(self.seed_name).rng(), own)
             teams.append(replace(team, names=[part.label] * len(team)))
-        return Team.join(teams)
+        return teams
 
     def grow(
         self,

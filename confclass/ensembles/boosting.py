@@ -38,6 +38,8 @@ class Boosting(Ensemble):
     Freund and Schapire (1996), Experiments with a new boosting algorithm.
     """
 
+    weak_late_members = True
+
     size: Size = 50
     balance: Balance = "none"
 

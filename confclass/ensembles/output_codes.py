@@ -40,6 +40,8 @@ class ECOC(Ensemble):
     ensembles.
     """
 
+    two_sided = True
+
     size: Size = 63
 
     def members(self, columns: int, classes: int) -> int:

@@ -17,6 +17,10 @@ from confclass.errors import InputError
 class _Sampling(Ensemble, abstract=True):
     balance: Balance = "none"
 
+    @property
+    def keeps_rows(self) -> bool:
+        return self.balance == "none"
+
     def plan_without(self, training: Training, held_back: Mask | None, rng: np.random.Generator) -> Plan:
         plan = super().plan_without(training, held_back, rng)
         if self.balance == "none":
@@ -144,6 +148,10 @@ class Bagging(_Subsets):
     """
 
     size: Size = 50
+
+    @property
+    def keeps_rows(self) -> bool:
+        return False
 
     def plan(self, training: Training, rng: np.random.Generator) -> Plan:
         rows, columns = len(training), len(training.rows.columns)
