@@ -76,9 +76,8 @@ def test_a_sweep_is_recomputed_and_gives_the_known_errors(name):
     override(document, "cv.repeats=1")
     fresh = Runner(None, jobs=1).run(plan_experiment(document, parse_thresholds("0.1:1.0")))
     summary = checked_summary(f"{name}-sweep", fresh["folds"])
-    errors = summary.drop_duplicates(["confidence", "combiner"]).set_index(["confidence", "combiner"])[
-        "error_mean"
-    ]
+    papers = summary[summary["classifier"].isin(["gaussian(priors=uniform)", "fuzzy_knn"])]
+    errors = papers.set_index(["confidence", "combiner"])["error_mean"]
     for setting, expected in COMBINERS[name].items():
         assert errors[setting] == pytest.approx(expected, abs=0.005)
 
