@@ -68,7 +68,7 @@ def main() -> None:
     print(f"{'both methods are':<20}{'the report':<24}uncorrected t-test")
     for name, values in zip(METHODS, by_method, strict=True):
         # With one comparison Holm's correction changes nothing, so this is the p that the report prints.
-        corrected = corrected_t_test(values, FOLDS).p_value
+        corrected = corrected_t_test(values, 1 / (FOLDS - 1)).p_value
         print(f"{name:<20}{rate(corrected):<24}{rate(stats.ttest_1samp(values, 0, axis=1).pvalue)}")
 
 

@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -16,16 +17,33 @@ import click
 )
 @click.option(
     "--metric",
-    type=click.Choice(["error", "balanced_error", "log_loss"]),
-    default="error",
-    show_default=True,
-    help="What every table and test is based on.",
+    metavar="NAME",
+    help="What every table and test is based on: error, accuracy, balanced_error, log_loss, or any other "
+    "metric that the runs hold.  [default: the runs' lead metric]",
+)
+@click.option(
+    "--only",
+    metavar="TEXT",
+    multiple=True,
+    help="Keep just the settings whose label holds this text. Give it again to keep more.",
 )
 @click.option(
     "--rope",
     type=click.FloatRange(min=0),
     metavar="SIZE",
-    help="Differences up to this size count as practically equal.  [default: 1 point; 0.01 for log_loss]",
+    help="Differences up to this size count as practically equal.  [default: 1 point of a percentage; else 0.01]",
+)
+@click.option(
+    "--post-hoc",
+    type=click.Choice(["wilcoxon", "nemenyi"]),
+    default="wilcoxon",
+    show_default=True,
+    help="The test of pairs across data sets: Wilcoxon's with Holm's correction, or Nemenyi's.",
+)
+@click.option(
+    "--full",
+    is_flag=True,
+    help="In a study of many data sets, also draw each one's figures, and print its table in LaTeX.",
 )
 @click.option(
     "--format",
@@ -35,7 +53,15 @@ import click
     show_default=True,
     help="The format of standard output.",
 )
-def report(path: Path, baseline: str | None, metric: str, rope: float | None, form: str) -> None:
+@click.option(
+    "--latex-width",
+    type=click.IntRange(min=100),
+    default=345,
+    show_default=True,
+    metavar="POINTS",
+    help="The widest that a LaTeX table may be. A two-column article has room for 469.",
+)
+def report(path: Path, rope: float | None, **options: Any) -> None:
     """Say which settings are better, and how sure that is.
 
     PATH is a result folder or a folder of them (default: results). Tables go to standard output;
@@ -44,12 +70,14 @@ def report(path: Path, baseline: str | None, metric: str, rope: float | None, fo
     \b
     Examples:
       confclass report results/
-      confclass report results/pima --baseline dynamic_best --format latex > table.tex
+      confclass report results/pima --baseline dynamic_best
+      confclass report results/study --metric accuracy --format latex > table.tex
     """
     if rope is not None and not math.isfinite(rope):
         raise click.BadParameter("Give a finite number, such as 0.5.", param_hint="--rope")
     # Imported here so that --help is quick.
     from confclass.report.writing import write_report
 
-    printed = write_report(path, metric, baseline, rope, form, lambda note: click.echo(note, err=True))
-    click.echo(printed, nl=False)
+    printed = write_report(path, lambda note: click.echo(note, err=True), rope=rope, **options)
+    # A file for another program is UTF-8, whatever the terminal takes.
+    click.echo(printed if options["form"] == "text" else printed.encode(), nl=False)

@@ -103,7 +103,7 @@ def _carry_out(
     from confclass.experiment.planning import budget
     from confclass.experiment.planning.experiment import plan_experiment
     from confclass.experiment.planning.tasks import Flags
-    from confclass.report.text import summary_text, sweep_text
+    from confclass.report.text import missing_figures, summary_text, sweep_text
 
     with speaking(quiet):
         experiments = [plan_experiment(document, thresholds, Flags(predictions)) for document in documents]
@@ -115,14 +115,17 @@ def _carry_out(
         with nullcontext() if scheduler is None else cluster.connect(scheduler) as runner.client:
             for experiment in experiments:
                 tables = runner.run(experiment)
+                manifest = experiment.manifest() | {"tables": [f"{name}.csv" for name in tables]}
                 if thresholds:
-                    text = sweep_text(tables["sweep"])
+                    text = sweep_text(tables["sweep"], manifest)
                 else:
-                    text = summary_text(tables["summary"], tables.get("published"))
+                    text = summary_text(tables["summary"], tables.get("published"), manifest)
                 click.echo(text if experiment is experiments[0] else f"\n{text}")
+                for hint in [] if quiet else missing_figures(manifest):
+                    click.echo(hint, err=True)
 
 
-def _draw(sweep: Any, folder: Path) -> None:
+def _draw(sweep: Any, folder: Path, manifest: dict) -> None:
     from confclass.report.figures.sweep import save_sweep_figures  # a plain run never loads matplotlib
 
-    save_sweep_figures(sweep, folder)
+    save_sweep_figures(sweep, folder, manifest)

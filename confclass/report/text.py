@@ -1,39 +1,62 @@
 """The tables that `run` and `sweep` print."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from confclass.report.rendering.document import Cell, Table, counted, number
 from confclass.report.rendering.layout import table_text, wrapped
-from confclass.report.study.curves import AUTO, Curve, curves_by_team, team_title
-from confclass.report.study.labels import Names
+from confclass.report.study.curves import AUTO, Curve, recorded_curves, team_title
+from confclass.report.study.labels import Names, is_bound
+from confclass.report.study.metrics import ERROR, RecordedMetric, named_metrics
+from confclass.report.study.missing import figures_to_add
+from confclass.results.spelling import ABSTENTION, FULL_KEY, with_decision
 from confclass.results.tables import KEY
 
 ALL_THRESHOLDS = 21  # a longer sweep is printed at SOME_THRESHOLDS points, and at the best
 SOME_THRESHOLDS = 11
 
 
-def summary_text(summary: pd.DataFrame, published: pd.DataFrame | None = None) -> str:
-    """summary.csv in 100 columns, with the published errors beside ours."""
+def summary_text(
+    summary: pd.DataFrame, published: pd.DataFrame | None = None, manifest: Mapping[str, Any] | None = None
+) -> str:
+    """summary.csv in 100 columns, in the metrics that run.json names, beside the published errors."""
+    manifest = manifest or {}
+    metrics = named_metrics(manifest)
+    bounds = [is_bound(combiner, manifest.get("bounds", [])) for combiner in summary["combiner"]]
+    summary = with_decision(summary).assign(bound=bounds)
     names = Names(summary)
-    tables = [_summary_table(summary, published, names)]
-    if summary.duplicated(KEY[1:]).any():
-        tables.append(_mean_table(summary, names))
+    tables = [_summary_table(summary, published, metrics, names)]
+    if summary.duplicated(FULL_KEY[1:]).any():
+        tables.append(_mean_table(summary, metrics[0], names))
     return _page(tables, names)
 
 
-def sweep_text(sweep: pd.DataFrame) -> str:
+def sweep_text(sweep: pd.DataFrame, manifest: Mapping[str, Any] | None = None) -> str:
     """sweep.csv in 100 columns: a table for each team, with a column for each confidence measure."""
-    names = Names(sweep)
-    tables = [_sweep_table(curves, names) for curves in curves_by_team(sweep)]
-    spread = ", mean ± standard deviation over the folds" if sweep["error_std"].notna().any() else ""
+    metric, names = named_metrics(manifest or {})[0], Names(sweep)
+    tables = [_sweep_table(curves, metric, names) for curves in recorded_curves(sweep, metric)]
+    if not tables:
+        return f"No curve has its {metric.noun} at every threshold. summary.csv has what there is."
+    unit = f" in {metric.unit}" if metric.unit else ""
+    spread = ", mean ± standard deviation over the folds" if sweep[f"{metric.name}_std"].notna().any() else ""
     tables[-1].notes += [
-        f"Error in %{spread}. In brackets, the members kept on average.",
-        "* The best threshold on the test folds, so its error is optimistic. auto chooses without them.",
+        f"{metric.title}{unit}{spread}. In brackets, the members kept on average.",
+        f"* The best threshold on the test folds, so its {metric.noun} is optimistic. "
+        "auto chooses without them.",
     ]
     return _page(tables, names)
+
+
+def missing_figures(manifest: Mapping[str, Any]) -> list[str]:
+    """A note on the flag that adds figures of what the config asks about, if the run lacks it."""
+    return [
+        f"`confclass report` draws more from a run with {phrase}."
+        for phrase in figures_to_add([manifest], asked_only=True)
+    ]
 
 
 def _page(tables: list[Table], names: Names) -> str:
@@ -41,41 +64,60 @@ def _page(tables: list[Table], names: Names) -> str:
     return "\n\n".join(filter(None, [legend, *map(table_text, tables)]))
 
 
-def _summary_table(summary: pd.DataFrame, published: pd.DataFrame | None, names: Names) -> Table:
+def _summary_table(
+    summary: pd.DataFrame, published: pd.DataFrame | None, metrics: list[RecordedMetric], names: Names
+) -> Table:
+    lead = metrics[0]
+    failed = summary.get("failed", pd.Series(0, summary.index)) > 0
+    scores = zip(failed, summary[f"{lead.name}_mean"], summary[f"{lead.name}_std"], strict=True)
     columns = {
         "members": [number(members, ".0f") for members in summary["members"]],
-        "error %": [number(row.error_mean, spread=row.error_std) for row in summary.itertuples()],
-        "improvement %": [number(value, ".1f") for value in summary["improvement"]],
+        lead.heading: [
+            Cell("failed") if fails else number(mean, lead.form, std) for fails, mean, std in scores
+        ],
     }
-    if published is not None:
+    for metric in metrics[1:]:
+        columns[metric.heading] = [number(mean, metric.form) for mean in summary[f"{metric.name}_mean"]]
+    if lead == ERROR:
+        columns["improvement %"] = [number(value, ".1f") for value in summary["improvement"]]
+    for column, heading in ABSTENTION.items():
+        columns[heading] = [number(value) for value in summary.get(column, [])]
+    if published is not None and ERROR in metrics:
         printed = published.drop_duplicates(KEY[:-1])[[*KEY[:-1], "published"]]
         columns["published"] = [
             number(value) for value in summary[KEY].merge(printed, how="left")["published"]
         ]
     folds = summary["folds"].unique()
     if folds.max() == 1:
-        title = "Error on the test rows"
+        title = f"{lead.title} on the test rows"
     else:
         over = counted(folds[0], "fold") if len(folds) == 1 else "the folds"
-        title = f"Error rate, mean ± standard deviation over {over}"
-    return names.table(title, summary, columns)
+        title = f"{'Error rate' if lead == ERROR else lead.title}, mean ± standard deviation over {over}"
+    notes = []
+    for metric in metrics:
+        if f"{metric.name}_undefined" in summary:
+            most = counted(int(summary[f"{metric.name}_undefined"].max()), "fold")
+            notes.append(f"The {metric.noun} is undefined on up to {most}, which its mean leaves out.")
+    return names.table(title, summary, columns, notes)
 
 
-def _mean_table(summary: pd.DataFrame, names: Names) -> Table:
-    means = summary.groupby(KEY[1:], sort=False, as_index=False).agg(
-        count=("dataset", "size"), error=("error_mean", "mean"), improvement=("improvement", "mean")
+def _mean_table(summary: pd.DataFrame, metric: RecordedMetric, names: Names) -> Table:
+    column = f"{metric.name}_mean"
+    means = summary.groupby([*FULL_KEY[1:], "bound"], sort=False, as_index=False).agg(
+        count=(column, "count"), score=(column, "mean"), improvement=("improvement", "mean")
     )
     columns = {
         "data sets": [number(count, ".0f") for count in means["count"]],
-        "mean error %": [number(value) for value in means["error"]],
-        "mean improvement %": [number(value) for value in means["improvement"]],
+        f"mean {metric.heading}": [number(value, metric.form) for value in means["score"]],
     }
+    if metric == ERROR:
+        columns["mean improvement %"] = [number(value) for value in means["improvement"]]
     table = names.table("Mean over the data sets", means, columns)
     table.shared, table.notes = [], []  # the table above has said them
     return table
 
 
-def _sweep_table(curves: list[Curve], names: Names) -> Table:
+def _sweep_table(curves: list[Curve], metric: RecordedMetric, names: Names) -> Table:
     thresholds = curves[0].points["threshold"].to_numpy()
     shown = np.ones(len(thresholds), dtype=bool)
     notes = []
@@ -87,7 +129,7 @@ def _sweep_table(curves: list[Curve], names: Names) -> Table:
 
     def cell(point: pd.Series, best: bool = False) -> Cell:
         kept = "" if math.isnan(point["members_kept"]) else f"({point['members_kept']:{width}.1f})"
-        return number(point["error_mean"], spread=point["error_std"], mark=f"{kept} *" if best else kept)
+        return number(point["score"], metric.form, point["spread"], mark=f"{kept} *" if best else kept)
 
     labels = ["mean", *(f"filtered_mean(threshold={value:.10g})" for value in thresholds[shown][1:])]
     columns = [[Cell(label) for label in [*labels, AUTO, "dynamic_best"]]]

@@ -2,72 +2,59 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
 
 import pandas as pd
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from confclass.errors import InputError
-from confclass.results.tables import FORMAT, KEY, read_table, unguard
+from confclass.results.records import Manifest
+from confclass.results.spelling import respelled
+from confclass.results.tables import FORMAT, KEY, read_parts
 
-METRICS = ["error", "balanced_error", "log_loss"]
+SCORES = ["error", "balanced_error", "log_loss"]  # every folds.csv has these
 _COLUMNS = {
     "summary.csv": [*KEY, "members"],
-    "folds.csv": [*KEY, "repeat", "fold", *METRICS],
+    "folds.csv": [*KEY, "repeat", "fold", "n_test", *SCORES],
     "sweep.csv": [*KEY, "threshold", "error_mean", "error_std", "members_kept"],
     "diversity.csv": [*KEY[:3], "disagreement", "double_fault"],
     "published.csv": [*KEY[:-1], "published"],
+    "importance.csv": [*KEY, "column", "importance_mean", "importance_std"],
+    "chosen.csv": [*KEY, "parameter", "value"],
+    "failures.csv": [*KEY, "message"],
+    "rows.csv": ["dataset", "row", "map_x", "map_y"],
+    "predictions.csv": [*KEY, "actual", "predicted", "support_actual", "support_predicted"],
+    "details.csv": [*KEY, "row", "right", "hardness", "top_member"],
 }
-_PREDICTIONS_AT_ONCE = 500_000
-
-
-class DataFile(BaseModel):
-    name: str
-    sha256: str
-
-
-class Splits(BaseModel):
-    kind: str
-    folds: int
-    repeats: int
-
-
-class DataRecord(BaseModel):
-    name: str
-    files: list[DataFile]
-    data_sha256: str
-    folds_sha256: str
-    rows: int
-    columns: int
-    classes: list[Any]
-    splits: Splits
-
-
-class Manifest(BaseModel):
-    """What a reader needs of run.json."""
-
-    format: Literal[1, 2]
-    command: str
-    thresholds: list[float] | None = None
-    config: dict[str, Any]
-    datasets: list[DataRecord]
-    versions: dict[str, str]
-    tables: dict[str, str]
+_LONG = ["predictions.csv", "details.csv"]  # a grid's run to millions of rows, so they are never held whole
+_ROWS_AT_ONCE = 500_000
 
 
 @dataclass(eq=False)
 class Run:
+    """A result folder. Its tables have the whole key, in today's spelling."""
+
     name: str  # the folder's
+    folder: Path
     manifest: Manifest
-    summary: pd.DataFrame
-    folds: pd.DataFrame
-    sweep: pd.DataFrame | None
-    diversity: pd.DataFrame | None
-    published: pd.DataFrame | None
-    confusion: pd.DataFrame | None  # predictions.csv, counted: the key, actual, predicted, count
+    tables: dict[str, pd.DataFrame]  # by file name, without the long ones
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        return self.tables["summary.csv"]
+
+    @property
+    def folds(self) -> pd.DataFrame:
+        return self.tables["folds.csv"]
+
+    def holds(self, file: str) -> bool:
+        return file in self.manifest.tables
+
+    def parts(self, file: str) -> Iterator[pd.DataFrame]:
+        """One of the long tables, some rows at a time."""
+        return _parts(self.folder / file, self.manifest.format)
 
 
 def read_runs(path: Path, skip: Callable[[Path, str], None]) -> list[Run]:
@@ -107,19 +94,19 @@ def _holds_results(folder: Path) -> bool:
 def _read_run(folder: Path, name: str) -> Run:
     manifest = _read_manifest(folder)
     for file, digest in manifest.tables.items():
-        if file in (*_COLUMNS, "predictions.csv"):
+        if file in _COLUMNS:
             _check_unchanged(folder / file, digest)
-    tables = {file: _read_checked(folder / file) for file in _COLUMNS if file in manifest.tables}
-    if not {"summary.csv", "folds.csv"} <= tables.keys():
+            _check_columns(folder / file)
+    if not {"summary.csv", "folds.csv"} <= manifest.tables.keys():
         raise ValueError("it is damaged, run.json doesn't list summary.csv and folds.csv")
-    summary, folds = tables["summary.csv"], tables["folds.csv"]
-    if sorted(set(summary["dataset"])) != sorted(record.name for record in manifest.datasets):
+    tables = {
+        file: pd.concat(_parts(folder / file, manifest.format))
+        for file in _COLUMNS
+        if file in manifest.tables and file not in _LONG
+    }
+    if set(tables["summary.csv"]["dataset"]) != {record.name for record in manifest.datasets}:
         raise ValueError("it is damaged, run.json and summary.csv name different data sets")
-    confusion = (
-        _count_predictions(folder / "predictions.csv") if "predictions.csv" in manifest.tables else None
-    )
-    sweep, diversity, published = map(tables.get, ("sweep.csv", "diversity.csv", "published.csv"))
-    return Run(name, manifest, summary, folds, sweep, diversity, published, confusion)
+    return Run(name, folder, manifest, tables)
 
 
 def _read_manifest(folder: Path) -> Manifest:
@@ -132,7 +119,7 @@ def _read_manifest(folder: Path) -> Manifest:
     version = record.get("format") if isinstance(record, dict) else None
     if isinstance(version, int) and version > FORMAT:
         raise InputError(
-            f"{folder} has result format {version}, and this confclass reads format {FORMAT}. "
+            f"{folder} has result format {version}, and this confclass reads up to {FORMAT}. "
             "Upgrade confclass, or move that folder away."
         )
     try:
@@ -150,20 +137,11 @@ def _check_unchanged(file: Path, digest: str) -> None:
             raise ValueError(f"it is damaged, {file.name} has changed since the run wrote it")
 
 
-def _read_checked(file: Path) -> pd.DataFrame:
-    table = read_table(file)
-    if missing := [column for column in _COLUMNS[file.name] if column not in table]:
+def _check_columns(file: Path) -> None:
+    columns = pd.read_csv(file, nrows=0).columns
+    if missing := [column for column in _COLUMNS[file.name] if column not in columns]:
         raise ValueError(f"it is damaged, {file.name} has no column `{missing[0]}`")
-    return table
 
 
-def _count_predictions(file: Path) -> pd.DataFrame:
-    """A grid's predictions run to millions of rows, so they are counted a part at a time."""
-    columns = [*KEY, "actual", "predicted"]
-    with pd.read_csv(
-        file, usecols=columns, dtype=str, na_filter=False, chunksize=_PREDICTIONS_AT_ONCE
-    ) as parts:
-        counts = pd.concat(part.value_counts(columns, sort=False) for part in parts)
-    table = counts.groupby(columns).sum().reset_index()
-    table[columns] = table[columns].map(unguard)
-    return table
+def _parts(file: Path, format_number: int) -> Iterator[pd.DataFrame]:
+    return (respelled(part, format_number) for part in read_parts(file, _ROWS_AT_ONCE))

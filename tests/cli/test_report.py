@@ -89,7 +89,9 @@ def test_the_config_in_the_page_runs_it_again(results, reported, tmp_path):
         (["--baseline", "maen"], "Did you mean 'mean'?"),
         (["--rope", "-1"], "--rope"),
         (["--rope", "nan"], "finite"),
-        (["--metric", "accuracy"], "balanced_error"),
+        (["--metric", "acuracy"], "Did you mean 'accuracy'?"),
+        (["--metric", "auc"], "the config's `metrics`"),
+        (["--only", "margni"], "Did you mean 'margin'?"),
     ],
 )
 def test_a_wrong_option_exits_with_2(results, options, message):

@@ -29,15 +29,27 @@ def errors(mean, seed=0, spread=0.5):
     return mean + NOISE + own - own.mean()
 
 
-def write_run(folder, results, *, folds_hash="f", kind="folds", scale="standard", **tables):
+def write_run(
+    folder,
+    results,
+    *,
+    folds_hash="f",
+    kind="folds",
+    scale="standard",
+    classes=("no", "yes"),
+    manifest=None,
+    **tables,
+):
     """`results` is {data set: {setting: fold errors}}, from 2 × 5 folds or one test file."""
     rows = [
-        (dataset, *setting, index // 5 + 1, index % 5 + 1, error, 100 - error, error / 50)
+        (dataset, *setting, index // 5 + 1, index % 5 + 1, 20, error, 100 - error, error / 50)
         for dataset, settings in results.items()
         for setting, values in settings.items()
         for index, error in enumerate(values)
     ]
-    folds = pd.DataFrame(rows, columns=[*KEY, "repeat", "fold", "error", "balanced_error", "log_loss"])
+    folds = pd.DataFrame(
+        rows, columns=[*KEY, "repeat", "fold", "n_test", "error", "balanced_error", "log_loss"]
+    )
     tables = {"folds": folds, "summary": summary_of(folds), **tables}
     folder.mkdir(parents=True)
     for name, table in tables.items():
@@ -47,12 +59,12 @@ def write_run(folder, results, *, folds_hash="f", kind="folds", scale="standard"
         if kind == "test"
         else {"kind": kind, "folds": 5, "repeats": 2}
     )
-    manifest = {
+    record = {
         "format": 1,
         "name": folder.name,
         "command": "sweep" if "sweep" in tables else "run",
         "thresholds": sorted(set(tables["sweep"]["threshold"].dropna()) - {0}) if "sweep" in tables else None,
-        "config": {"dataset": list(results), "scale": scale, "seed": 0},
+        "config": {"dataset": [{"path": f"{name}.csv"} for name in results], "scale": scale, "seed": 0},
         "datasets": [
             {
                 "name": name,
@@ -61,7 +73,7 @@ def write_run(folder, results, *, folds_hash="f", kind="folds", scale="standard"
                 "folds_sha256": folds_hash,
                 "rows": 100,
                 "columns": 4,
-                "classes": ["no", "yes"],
+                "classes": classes,
                 "splits": splits,
             }
             for name in results
@@ -69,7 +81,7 @@ def write_run(folder, results, *, folds_hash="f", kind="folds", scale="standard"
         "versions": {"confclass": "0.1.0"},
         "tables": {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in folder.iterdir()},
     }
-    (folder / "run.json").write_text(json.dumps(manifest))
+    (folder / "run.json").write_text(json.dumps(record | (manifest or {})))
 
 
 def summary_of(folds):

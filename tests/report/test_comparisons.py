@@ -50,7 +50,7 @@ def test_each_setting_is_tested_against_its_own_classifier_alone(tmp_path):
     ]
     assert table["difference"].tolist() == pytest.approx([-3, np.nan, np.nan, 0.2, 5, -18], nan_ok=True)
     scores = np.array(list(results.values()))
-    expected = corrected_t_test(scores[[0, 3, 4]] - scores[[1, 2, 0]], folds=5, rope=2.5)
+    expected = corrected_t_test(scores[[0, 3, 4]] - scores[[1, 2, 0]], ratio=1 / 4, rope=2.5)
     tested = table.dropna(subset="p_value")
     for column in ("p_value", "p_better", "p_equivalent", "p_worse"):
         assert tested[column].tolist() == pytest.approx(getattr(expected, column), abs=1e-6)
@@ -83,7 +83,7 @@ def test_a_pair_that_passes_in_one_family_only_is_called_borderline(tmp_path, ga
     others = {team(f"top_mean(n={n})", LA): lowest + gain + errors(0, n, 0.01) - NOISE for n in range(2, 8)}
     write_run(tmp_path / "a", {"iris": {team(): base, team("vote"): lowest, **others}})
     table = comparisons(tmp_path)
-    against_lowest = corrected_t_test(np.array([base, *others.values()]) - lowest, folds=5).p_value
+    against_lowest = corrected_t_test(np.array([base, *others.values()]) - lowest, ratio=1 / 4).p_value
     assert table["p_lowest"].dropna().tolist() == pytest.approx(holm(against_lowest), rel=1e-3)
     assert ((table["p_lowest"][0] < 0.05) != (table["p_holm"][1] < 0.05)) == disagree
     assert ("borderline" in prose(tmp_path)) == disagree

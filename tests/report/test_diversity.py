@@ -6,7 +6,7 @@ from confclass.pipeline.diversity import MEASURES
 from confclass.report.sections.diversity import diversity_sections
 from confclass.report.statistics.comparisons import compare_all
 from confclass.report.study.labels import Names
-from confclass.report.study.metrics import METRICS
+from confclass.report.study.metrics import ERROR
 from confclass.report.study.trials import gather
 from confclass.results.reading import read_runs
 from confclass.results.tables import KEY
@@ -22,9 +22,9 @@ def test_a_team_is_not_measured_against_members_that_solve_an_easier_problem(tmp
     manifest["datasets"][0]["classes"] = [1, 2, 3]
     (tmp_path / "a" / "run.json").write_text(json.dumps(manifest))
 
-    trials = gather(read_runs(tmp_path, print), METRICS["error"])
+    trials = gather(read_runs(tmp_path, print), ERROR)
     names = Names(trials[0].settings)
-    (section,) = diversity_sections(compare_all(trials, None, 1, names, print), METRICS["error"], names)
+    (section,) = diversity_sections(compare_all(trials, None, 1, names, print), ERROR, names)
     table = section.details[-1]
     gain = table.header.index("gain over the mean member")
     assert {row[0].text: row[gain].text for row in table.rows} == {"mfs": "5.00", "ecoc": ""}

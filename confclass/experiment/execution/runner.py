@@ -40,7 +40,7 @@ class Runner:
     jobs: int | None = None  # None decides as it goes
     client: Any = None  # of a Dask cluster
     progress: bool = False
-    draw: Callable[[pd.DataFrame, Path], None] | None = None  # saves a sweep's figures in a folder
+    draw: Callable[[pd.DataFrame, Path, dict], None] | None = None  # saves a sweep's figures in a folder
 
     def check(self, experiments: list[Experiment], on_cluster: bool = False) -> None:
         """Refuses, before any fold, what could not be finished."""
@@ -137,7 +137,7 @@ class Runner:
         files["run.json"] = manifest_bytes(manifest)
         if self.draw and "sweep" in tables:
             with tempfile.TemporaryDirectory() as folder:
-                self.draw(tables["sweep"], Path(folder))
+                self.draw(tables["sweep"], Path(folder), manifest)
                 files |= {path.name: path.read_bytes() for path in Path(folder).iterdir()}
         for earlier in write_folder(files, target):
             log.warning("%s held another run or other files, now moved to %s.", target, earlier)

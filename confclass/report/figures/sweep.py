@@ -1,6 +1,7 @@
-"""Error against the confidence threshold, with the members kept below it."""
+"""A metric against the confidence threshold, with the members kept below it."""
 
 import textwrap
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from scipy.optimize import isotonic_regression
 
-from confclass.report.rendering.drawing import BLUE, GREEN, GREY, INK, VERMILION, Style, figure_bytes, styled
-from confclass.report.study.curves import Curve, curves_by_team, team_title
+from confclass.report.rendering.drawing import BLUE, GREEN, GREY, INK, VERMILION, Style, figure_files, styled
+from confclass.report.study.curves import Curve, recorded_curves, team_title
 from confclass.report.study.labels import Names
+from confclass.report.study.metrics import RecordedMetric, named_metrics
 
 ACROSS = 3  # panels side by side
 MOST_ROWS = 8
@@ -30,15 +32,16 @@ BEST: Style = {"marker": "o", "markersize": 9, "markerfacecolor": "none", "color
 BAND: Style = {"color": BLUE, "alpha": 0.11, "linewidth": 0}
 
 
-def save_sweep_figures(sweep: pd.DataFrame, folder: Path) -> None:
-    """Write sweep.png and sweep.svg."""
-    figure = sweep_figure(curves_by_team(sweep), Names(sweep))
-    for kind in ("png", "svg"):
-        (folder / f"sweep.{kind}").write_bytes(figure_bytes(figure, kind))
+def save_sweep_figures(sweep: pd.DataFrame, folder: Path, manifest: Mapping[str, Any] | None = None) -> None:
+    """Write sweep.png and sweep.svg, in the lead metric of the run that `manifest` describes."""
+    metric = named_metrics(manifest or {})[0]
+    if teams := recorded_curves(sweep, metric):
+        for kind, content in figure_files(sweep_figure(teams, Names(sweep), metric), ["png", "svg"]).items():
+            (folder / f"sweep.{kind}").write_bytes(content)
 
 
 @styled()
-def sweep_figure(teams: list[list[Curve]], names: Names, axis: str = "Error, %", form: str = ".2f") -> Figure:
+def sweep_figure(teams: list[list[Curve]], names: Names, metric: RecordedMetric) -> Figure:
     """A row of panels for each team, and a panel for each confidence measure."""
     all_rows = [curves[start : start + ACROSS] for curves in teams for start in range(0, len(curves), ACROSS)]
     rows = all_rows[:MOST_ROWS]
@@ -58,9 +61,9 @@ def sweep_figure(teams: list[list[Curve]], names: Names, axis: str = "Error, %",
         limits = _limits(curves)
         for column, curve in enumerate(curves):
             error, kept = place(column, top, ERROR), place(column, top + ERROR + BETWEEN, KEPT)
-            error.set(ylim=limits, ylabel="" if column else axis)
+            error.set(ylim=limits, ylabel="" if column else metric.axis)
             error.set_title(names(curve.measure), loc="left")
-            _draw_error(error, curve, form)
+            _draw_error(error, curve, metric.form)
             _draw_kept(kept, curve)
             kept.set_ylabel("" if column else "Members\nkept")
 
@@ -72,30 +75,28 @@ def sweep_figure(teams: list[list[Curve]], names: Names, axis: str = "Error, %",
 def _limits(curves: list[Curve]) -> tuple[float, float]:
     """One scale for a row of panels, so that measures can be compared by eye."""
     points = pd.concat([curve.points for curve in curves])
-    spread = points["error_std"].fillna(0)
-    levels = [point["error_mean"] for curve in curves for point in (curve.auto, curve.dynamic_best)]
-    low = min(*levels, (points["error_mean"] - spread).min())
-    high = max(*levels, (points["error_mean"] + spread).max())
+    spread = points["spread"].fillna(0)
+    levels = [point["score"] for curve in curves for point in (curve.auto, curve.dynamic_best)]
+    low = min(*levels, (points["score"] - spread).min())
+    high = max(*levels, (points["score"] + spread).max())
     margin = 0.06 * (high - low) or 1
-    return max(low, 0) - margin, high + margin
+    return max(low, min(0, *levels, points["score"].min())) - margin, high + margin
 
 
 def _draw_error(axes: Axes, curve: Curve, form: str) -> None:
-    x, y, spread = (curve.points[name].to_numpy(float) for name in ("threshold", "error_mean", "error_std"))
-    axes.fill_between(x, (y - spread).clip(0), y + spread, **BAND)
+    x, y, spread = (curve.points[name].to_numpy(float) for name in ("threshold", "score", "spread"))
+    axes.fill_between(x, (y - spread).clip(min(0, y.min())), y + spread, **BAND)
     axes.plot(x, y, color=BLUE, linewidth=1.8, marker="o" if len(x) <= MOST_MARKERS else "", ms=3.5, zorder=3)
-    axes.plot(curve.best["threshold"], curve.best["error_mean"], zorder=4, **BEST)
+    axes.plot(curve.best["threshold"], curve.best["score"], zorder=4, **BEST)
     axes.set(xlim=(-0.03, 1.03))
     axes.tick_params(axis="x", labelbottom=False, length=0)
     axes.grid(axis="y")
 
     levels = [("MVA", curve.mean, MVA), ("DBS", curve.dynamic_best, DBS), ("auto", curve.auto, AUTO)]
     for _, point, style in levels:
-        axes.axhline(point["error_mean"], **style)
-    levels = sorted(
-        [("best", curve.best, {"color": BLUE}), *levels], key=lambda level: level[1]["error_mean"]
-    )
-    values = np.array([point["error_mean"] for _, point, _ in levels])
+        axes.axhline(point["score"], **style)
+    levels = sorted([("best", curve.best, {"color": BLUE}), *levels], key=lambda level: level[1]["score"])
+    values = np.array([point["score"] for _, point, _ in levels])
     # Each value is written beside its line. Isotonic regression finds the nearest heights that don't overlap.
     steps = 0.066 * np.ptp(axes.get_ylim()) * np.arange(len(levels))
     heights = isotonic_regression(values - steps).x + steps

@@ -15,6 +15,7 @@ class Cell:
     spread: str = ""  # shown after ±
     mark: str = ""
     best: bool = False
+    shade: str = ""  # its background on the page, as #rrggbb
 
 
 def number(
@@ -35,6 +36,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
+def listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
 @dataclass
 class Table:
     title: str
@@ -44,6 +49,15 @@ class Table:
     shared: list[str] = field(default_factory=list)  # what all rows have in common, said once
     notes: list[str] = field(default_factory=list)
     folded: bool = False  # a detail, closed at first in HTML
+    apart: list[int] = field(default_factory=list)  # rows that stay last, however the page sorts the others
+    footer: list[list[Cell]] = field(default_factory=list)  # rows that sum up the others
+    bold: str = ""  # what bold means, where the reader must see it in plain text too
+    named_columns: bool = False  # the headings are settings' names, which may take several lines
+    anchor: str = ""  # what LaTeX's \ref calls it
+
+    def all_notes(self, bold: str = "Bold") -> list[str]:
+        """The notes, after one on what is in bold, or on the sign that stands for bold."""
+        return [f"{bold}: {self.bold}.", *self.notes] if self.bold else self.notes
 
 
 @dataclass
@@ -66,3 +80,4 @@ class Section:
     title: str
     parts: list[str | Table]
     details: list[str | Table | Picture | Listing] = field(default_factory=list)
+    leads: bool = False  # it holds the main finding, so the page opens with it

@@ -7,10 +7,12 @@ from contextlib import contextmanager
 from typing import Any
 
 import matplotlib.style
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Lines differ in their dashes too.
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"
+COLOURS = [BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY]
 INK, GREY = "#222222", "#666666"
 
 Style = dict[str, Any]  # keyword arguments of a line or an area
@@ -31,10 +33,12 @@ _STYLE: dict[Any, Any] = {
     "xtick.color": GREY,
     "ytick.color": GREY,
     "legend.frameon": False,
+    "text.hinting": "no_hinting",  # so that text measures the same in pixels as in vectors
     "svg.fonttype": "none",
     "svg.hashsalt": "confclass",
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
 }
+_MARGIN = 0.12  # inches
 _NO_DATE: dict[str, dict[str, None]] = {
     "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
     "pdf": dict.fromkeys(["CreationDate", "Creator", "Producer"]),
@@ -50,11 +54,18 @@ def styled() -> Iterator[None]:
         yield
 
 
-@styled()
 def figure_bytes(figure: Figure, kind: str) -> bytes:
     """A figure as "png", "svg" or "pdf"."""
-    buffer = io.BytesIO()
-    figure.savefig(
-        buffer, format=kind, dpi=150, metadata=_NO_DATE[kind], bbox_inches="tight", pad_inches=0.12
-    )
-    return buffer.getvalue()
+    return figure_files(figure, [kind])[kind]
+
+
+@styled()
+def figure_files(figure: Figure, kinds: list[str]) -> dict[str, bytes]:
+    """A figure in several formats. It is measured once; "tight" would draw it one more time for each."""
+    box = figure.get_tightbbox(FigureCanvasAgg(figure).get_renderer()).padded(_MARGIN)
+    files = {}
+    for kind in kinds:
+        buffer = io.BytesIO()
+        figure.savefig(buffer, format=kind, dpi=150, metadata=_NO_DATE[kind], bbox_inches=box)
+        files[kind] = buffer.getvalue()
+    return files

@@ -1,56 +1,78 @@
 """A report as LaTeX to paste or \\input. It needs the booktabs package and no other."""
 
 import re
+import textwrap
 
 from confclass.report.rendering.document import Cell, Section, Table
-from confclass.report.rendering.layout import Piece, aligned_columns, fit
+from confclass.report.rendering.latex_text import escape, points
+from confclass.report.rendering.layout import Piece, fit, heading_lines
 
-ROOM = 88  # characters of \footnotesize that fit a page of the article class
-LINES = 36  # in one table; a float cannot break across pages
+# In points.
+ARTICLE_WIDTH = 345  # of the text in the one-column article class, the narrowest in common use
+_COLUMN_WIDTH = 220  # a table within this fits one column of two; a wider one spans both
+_GAP, _MARK = 6, 6
+_BOLD, _SMALL = 1.17, 0.95  # times the width of plain text
 
-_ESCAPES = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {character: f"{{{character}}}" for character in "[]*"}  # after \\ these would be its arguments
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "`": r"\textasciigrave{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "±": r"$\pm$",
-        "×": r"$\times$",
-    }
-)
+LINES = 42  # in one table; a float cannot break across pages
+_MOST_WAITING = 16  # floats; LaTeX holds only so many
+_NEEDS = r"% Needs \usepackage{booktabs}"
 
 
-def escape(text: str) -> str:
-    return re.sub("-(?=-)", "-{}", " ".join(text.split()).translate(_ESCAPES))
-
-
-def sections_latex(sections: list[Section]) -> str:
-    blocks = [r"% Needs \usepackage{booktabs}"]
+def sections_latex(sections: list[Section], width: float = ARTICLE_WIDTH) -> str:
+    blocks, waiting = [_NEEDS], 0
     for section in sections:
         if section.parts:
             blocks.append(rf"\subsection*{{{escape(section.title)}}}")
         for part in section.parts:
-            blocks += [rf"{{\raggedright {escape(part)}\par}}"] if isinstance(part, str) else _floats(part)
+            if isinstance(part, str):
+                blocks.append(rf"{{\raggedright {escape(part)}\par}}")
+                continue
+            for text in _floats(part, width):
+                waiting = (waiting + 1) % _MOST_WAITING
+                blocks.append(text if waiting else f"{text}\n\\clearpage")
     return "\n\n".join(blocks) + "\n"
 
 
-def _floats(table: Table) -> list[str]:
+def tables_latex(parts: list[str | Table], width: float = ARTICLE_WIDTH) -> str:
+    """Just the tables, for a paper that has words of its own. Paragraphs become comments."""
+    blocks = [_NEEDS]
+    for part in parts:
+        if isinstance(part, str):
+            blocks.append(textwrap.fill(escape(part), 100, initial_indent="% ", subsequent_indent="% "))
+        else:
+            blocks += _floats(part, width)
+    return "\n\n".join(blocks) + "\n"
+
+
+def _floats(table: Table, room: float) -> list[str]:
+    marked = [any(row[column].mark for row in table.rows) for column in range(len(table.header))]
+    widths = [_width(table, column) + _MARK * marked[column] + _GAP for column in range(len(table.header))]
+    pieces = fit(table, widths, room + _GAP)
+    # Floats of one kind keep their order, so all pieces of a table are of one kind.
+    widest = max(sum(widths[column] for column in piece.columns) for piece in pieces)
+    kind = "table" if widest <= _COLUMN_WIDTH else "table*"
     floats: list[str] = []
-    for piece in fit(table, [len(column[0]) for column in aligned_columns(table)], ROOM):
-        for lines in _pages(table, piece):
-            floats.append(_float(table, piece, lines, continued=bool(floats)))
-    # LaTeX holds only so many waiting floats.
-    return [f"{text}\n\\clearpage" for text in floats] if len(table.rows) > LINES else floats
+    for piece in pieces:
+        for lines in _pages(table, piece, marked):
+            floats.append(_float(table, piece, lines, kind, continued=bool(floats)))
+    return floats
 
 
-def _pages(table: Table, piece: Piece) -> list[list[str]]:
+def _width(table: Table, column: int) -> float:
+    def width(cell: Cell) -> float:
+        spread = _SMALL * points(f"±{cell.spread}") if cell.spread else 0
+        return points(cell.text) * (_BOLD if cell.best else 1) + spread
+
+    cells = [row[column] for row in [*table.rows, *table.footer]]
+    return max([*map(points, heading_lines(table, column)), *map(width, cells)])
+
+
+def _pages(table: Table, piece: Piece, marked: list[bool]) -> list[list[str]]:
     """The table's lines, a page at a time. A group that goes over the page has its heading again."""
-    marked = {column for column in piece.columns if any(row[column].mark for row in table.rows)}
+
+    def line(row: list[Cell]) -> str:
+        return " & ".join(_cell(row[c], c >= table.labels, marked[c]) for c in piece.columns) + r" \\"
+
     span = rf"\multicolumn{{{len(piece.columns)}}}{{@{{}}p{{0.85\linewidth}}@{{}}}}"
     pages: list[list[str]] = [[]]
     for heading, rows in piece.groups.items():
@@ -61,30 +83,41 @@ def _pages(table: Table, piece: Piece) -> list[list[str]]:
             if heading and (position == 0 or not lines):
                 lines += [r"\addlinespace"] * bool(lines)
                 lines.append(rf"{span}{{\raggedright\itshape {escape(heading)}}} \\")
-            cells = [_cell(table.rows[row][c], c >= table.labels, c in marked) for c in piece.columns]
-            lines.append(" & ".join(cells) + r" \\")
+            lines.append(line(table.rows[row]))
+    if table.footer:
+        pages[-1] += [r"\midrule", *map(line, table.footer)]
     return pages
 
 
-def _float(table: Table, piece: Piece, lines: list[str], continued: bool) -> str:
+def _float(table: Table, piece: Piece, lines: list[str], kind: str, continued: bool) -> str:
     shared = f" ({'; '.join(table.shared)})" if table.shared else ""
-    caption = " ".join([f"{table.title}{shared}{', continued' * continued}.", *table.notes])
+    caption = (
+        f"{table.title}, continued."
+        if continued
+        else " ".join([f"{table.title}{shared}.", *table.all_notes()])
+    )
+    label = rf"\label{{tab:{table.anchor}}}" if table.anchor and not continued else ""
     alignment = "".join("l" if column < table.labels else "r" for column in piece.columns)
     return "\n".join(
         [
-            r"\begin{table}[!htbp]",
-            r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
-            rf"\caption{{{escape(caption)}}}\smallskip",
+            rf"\begin{{{kind}}}[!htbp]",
+            rf"\centering\footnotesize\setlength{{\tabcolsep}}{{{_GAP // 2}pt}}",
+            rf"\caption{{{escape(caption)}}}{label}\smallskip",
             rf"\begin{{tabular}}{{@{{}}{alignment}@{{}}}}",
             r"\toprule",
-            " & ".join(escape(table.header[column]) for column in piece.columns) + r" \\",
+            " & ".join(_heading(heading_lines(table, column)) for column in piece.columns) + r" \\",
             r"\midrule",
             *lines,
             r"\bottomrule",
             r"\end{tabular}",
-            r"\end{table}",
+            rf"\end{{{kind}}}",
         ]
     )
+
+
+def _heading(lines: list[str]) -> str:
+    text = r"\\".join(map(escape, lines))
+    return text if len(lines) == 1 else rf"\begin{{tabular}}[b]{{@{{}}r@{{}}}}{text}\end{{tabular}}"
 
 
 def _cell(cell: Cell, numeric: bool, marked: bool) -> str:
@@ -94,7 +127,8 @@ def _cell(cell: Cell, numeric: bool, marked: bool) -> str:
     if cell.best:
         text = rf"\textbf{{{text}}}"
     if cell.spread:
-        text += rf" $\pm$ {cell.spread}"
+        text += rf"{{\scriptsize$\pm${cell.spread}}}"
     if marked and text:  # every cell leaves room for a mark, so that the digits line up
-        text += (rf"\rlap{{$^{{{cell.mark}}}$}}" if cell.mark else "") + r"\enspace"
+        mark = r"\approx" if cell.mark == "≈" else cell.mark
+        text += (rf"\rlap{{$^{{{mark}}}$}}" if mark else "") + r"\enspace"
     return text

@@ -1,12 +1,20 @@
 """Fitting a table to a page of fixed width, and writing it as plain text."""
 
+import re
 import textwrap
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from confclass.report.rendering.document import Cell, Section, Table
 
 WIDTH = 100
 GAP = "  "
+HEADING = 15  # characters in a line of a column's name
+_ONE_LINE = dict.fromkeys(range(32), " ")
+# Where a name may break, the best places first.
+_BREAKS = [r"(?= \+ )", r"(?=\()|(?<=,)(?= )", r"(?<!\+)(?= )", "(?<=[_=])"]
 
 
 @dataclass
@@ -17,20 +25,43 @@ class Piece:
     groups: dict[str, list[int]]
 
 
+def heading_lines(table: Table, column: int) -> list[str]:
+    name = table.header[column].translate(_ONE_LINE)
+    return _broken(name, _BREAKS) if table.named_columns else [name]
+
+
+def _broken(name: str, breaks: list[str]) -> list[str]:
+    if len(name) <= HEADING or not breaks:
+        return [name]
+    pieces = [piece for piece in re.split(breaks[0], name) if piece]
+    words = pieces[:1]
+    for piece in pieces[1:]:
+        joined = (words[-1] + piece).strip()
+        words[-1:] = [words[-1] + piece] if len(joined) <= HEADING else [words[-1], piece]
+    return [line for word in words for line in _broken(word.strip(), breaks[1:])]
+
+
 def aligned_columns(table: Table) -> list[list[str]]:
-    """Each column, header first, padded to one width: names to the left, numbers by their ± sign."""
+    """Each column's heading lines, rows and footer in one width: names to the left, numbers by their ±."""
+    headings = [heading_lines(table, column) for column in range(len(table.header))]
+    depth = max(map(len, headings))
     columns = []
-    for position, name in enumerate(table.header):
+    for position, heading in enumerate(headings):
         cells = [row[position] for row in table.rows]
+        if table.bold:
+            cells = [replace(cell, mark="*") if cell.best else cell for cell in cells]
         is_label = position < table.labels
-        texts = [name, *([cell.text for cell in cells] if is_label else _aligned_numbers(cells))]
+        body = [cell.text for cell in cells] if is_label else _aligned_numbers(cells)
+        texts = [
+            *[""] * (depth - len(heading)),
+            *heading,
+            *body,
+            *(row[position].text for row in table.footer),
+        ]
         texts = [text.translate(_ONE_LINE) for text in texts]
         width = max(map(len, texts))
         columns.append([text.ljust(width) if is_label else text.rjust(width) for text in texts])
     return columns
-
-
-_ONE_LINE = dict.fromkeys(range(32), " ")
 
 
 def _aligned_numbers(cells: list[Cell]) -> list[str]:
@@ -44,14 +75,27 @@ def _aligned_numbers(cells: list[Cell]) -> list[str]:
     ]
 
 
-def fit(table: Table, widths: list[int], room: int) -> list[Piece]:
+def split_columns(widths: Sequence[float], labels: list[int], room: float) -> list[list[int]]:
+    """The columns after `labels` in as few tables as fit, each with the labels. Widths include the gaps."""
+    numbers = range(labels[-1] + 1 if labels else 0, len(widths))
+
+    def fits(columns: Sequence[int]) -> bool:
+        return sum(widths[column] for column in [*labels, *columns]) <= room
+
+    filled: list[list[int]] = [[]]
+    for column in numbers:
+        if filled[-1] and not fits([*filled[-1], column]):
+            filled.append([])
+        filled[-1].append(column)
+    # Tables of equal size look better than a last one with a column or two.
+    even = [part.tolist() for part in np.array_split(np.array(numbers, int), len(filled))]
+    return [[*labels, *part] for part in (even if all(map(fits, even)) else filled)]
+
+
+def fit(table: Table, widths: Sequence[float], room: float) -> list[Piece]:
     """Turn the outer label columns into headings until the table fits; failing that, split its numbers."""
-
-    def fits(columns: list[int]) -> bool:
-        return sum(widths[column] + len(GAP) for column in columns) - len(GAP) <= room
-
     first = 0
-    while first < table.labels - 1 and not fits(list(range(first, len(widths)))):
+    while first < table.labels - 1 and sum(widths[first:]) > room:
         first += 1
     groups: dict[str, list[int]] = {}
     for index, row in enumerate(table.rows):
@@ -61,13 +105,9 @@ def fit(table: Table, widths: list[int], room: int) -> list[Piece]:
     # Rows without a heading come first, or they would seem to belong to the heading above them.
     groups = dict(sorted(groups.items(), key=lambda group: group[0] != ""))
 
-    labels = list(range(first, table.labels))
-    pieces = [Piece([*labels], groups)]
-    for column in range(table.labels, len(widths)):
-        if pieces[-1].columns != labels and not fits([*pieces[-1].columns, column]):
-            pieces.append(Piece([*labels], groups))
-        pieces[-1].columns.append(column)
-    return pieces
+    return [
+        Piece(columns, groups) for columns in split_columns(widths, list(range(first, table.labels)), room)
+    ]
 
 
 def wrapped(paragraph: str, indent: str = "") -> str:
@@ -78,17 +118,19 @@ def table_text(table: Table) -> str:
     columns = aligned_columns(table)
     widths = [len(column[0]) for column in columns]
     lines = [wrapped(text) for text in (table.title, "; ".join(table.shared)) if text]
-    for piece in fit(table, widths, WIDTH):
-        header, *body = (
-            GAP.join(row).rstrip() for row in zip(*(columns[column] for column in piece.columns), strict=True)
-        )
-        lines += ["", header, GAP.join("-" * widths[column] for column in piece.columns)]
+    depth = len(columns[0]) - len(table.rows) - len(table.footer)
+    for piece in fit(table, [width + len(GAP) for width in widths], WIDTH + len(GAP)):
+        texts = [GAP.join(row).rstrip() for row in zip(*(columns[c] for c in piece.columns), strict=True)]
+        header, body, footer = texts[:depth], texts[depth:], texts[depth + len(table.rows) :]
+        rule = GAP.join("-" * widths[column] for column in piece.columns)
+        lines += ["", *filter(None, header), rule]
         for position, (heading, rows) in enumerate(piece.groups.items()):
             if heading:
                 lines += [""] * bool(position) + [wrapped(f"[{heading}]", " ")]
             lines += [body[row] for row in rows]
-    if table.notes:
-        lines += ["", *(wrapped(note) for note in table.notes)]
+        lines += [rule, *footer] if footer else []
+    if notes := table.all_notes(bold="*"):
+        lines += ["", *map(wrapped, notes)]
     return "\n".join(lines).strip("\n")
 
 

@@ -4,6 +4,9 @@ import html
 import re
 
 from confclass.report.rendering.document import Cell, Section, Table
+from confclass.report.rendering.layout import split_columns
+
+MOST_NAMED_COLUMNS = 8
 
 # An underscore between two letters or digits is no emphasis, and labels read better without a backslash.
 _SPECIAL = re.compile(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])|^[-+](?= )")
@@ -26,9 +29,14 @@ def sections_markdown(sections: list[Section]) -> str:
 def _table(table: Table) -> str:
     alignment = [":--" if column < table.labels else "--:" for column in range(len(table.header))]
     rows = [list(map(escape, table.header)), alignment, *(list(map(_cell, row)) for row in table.rows)]
-    grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    rows += [list(map(_cell, row)) for row in table.footer]
+    room = table.labels + MOST_NAMED_COLUMNS if table.named_columns else len(table.header)
+    grids = [
+        "\n".join(f"| {' | '.join(row[column] for column in columns)} |" for row in rows)
+        for columns in split_columns([1] * len(table.header), list(range(table.labels)), room)
+    ]
     shared = f" ({escape('; '.join(table.shared))})" if table.shared else ""
-    return "\n\n".join([f"**{escape(table.title)}**{shared}", grid, *map(escape, table.notes)])
+    return "\n\n".join([f"**{escape(table.title)}**{shared}", *grids, *map(escape, table.all_notes())])
 
 
 def _cell(cell: Cell) -> str:

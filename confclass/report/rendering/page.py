@@ -5,28 +5,31 @@ import re
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from confclass.report.rendering.document import Picture, Section
-from confclass.report.rendering.drawing import figure_bytes
+from confclass.report.rendering.document import Picture, Section, Table
+from confclass.report.rendering.drawing import figure_files
+from confclass.report.rendering.latex import tables_latex
+from confclass.report.rendering.layout import GAP, aligned_columns, split_columns
 
 FIGURES = "report-figures"
+_A4 = 132  # characters across a printed table
+_WRAPPED_LABELS = 45  # characters that the labels of a row need in print, where they can take several lines
 
 
-def render_page(sections: list[Section]) -> tuple[str, dict[str, bytes]]:
+def render_page(title: str, sections: list[Section], latex_width: float) -> tuple[str, dict[str, bytes]]:
     """The HTML, and the PDF of each figure by file name."""
     pdfs: dict[str, bytes] = {}
 
     def image(picture: Picture) -> dict[str, object]:
-        figure = picture.draw()
         stem = "-".join(re.findall(r"\w+", picture.name.lower()))[:60]
         file, count = f"{stem}.pdf", 1
         while file in pdfs:
             count += 1
             file = f"{stem}-{count}.pdf"
-        pdfs[file] = figure_bytes(figure, "pdf")
-        svg = figure_bytes(figure, "svg")
-        points = re.findall(rb'width="([\d.]+)pt"', svg)[0]
+        drawn = figure_files(picture.draw(), ["pdf", "svg"])
+        pdfs[file] = drawn["pdf"]
+        points = re.findall(rb'width="([\d.]+)pt"', drawn["svg"])[0]
         return {
-            "svg": base64.b64encode(re.sub(rb"\n +", b"\n", svg)).decode(),
+            "svg": base64.b64encode(_for_any_browser(drawn["svg"])).decode(),
             "pixels": round(float(points) * 4 / 3),
             "pdf": f"{FIGURES}/{file}",
         }
@@ -39,4 +42,25 @@ def render_page(sections: list[Section]) -> tuple[str, dict[str, bytes]]:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    return environment.get_template("report.html").render(sections=sections, image=image), pdfs
+    page = environment.get_template("report.html").render(
+        title=title,
+        sections=sorted(sections, key=lambda section: not section.leads),
+        image=image,
+        latex=lambda table: tables_latex([table], latex_width),
+        printed=_printed_columns,
+    )
+    return page, pdfs
+
+
+def _for_any_browser(svg: bytes) -> bytes:
+    """Without indents, and in fonts no wider than the one that it was laid out in, so no text is cut off."""
+    narrower = re.sub(rb"'DejaVu Sans', [^;\"]*sans-serif", b"'DejaVu Sans', Arial, sans-serif", svg)
+    return re.sub(rb"\n +", b"\n", narrower)
+
+
+def _printed_columns(table: Table) -> list[list[int]]:
+    """The columns of each table that this one becomes on paper."""
+    widths = [len(column[0]) + len(GAP) for column in aligned_columns(table)]
+    labels = sum(widths[: table.labels])
+    room = _A4 + max(labels - _WRAPPED_LABELS, 0)
+    return split_columns(widths, list(range(table.labels)), room)

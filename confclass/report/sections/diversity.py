@@ -1,36 +1,25 @@
 """How a team's diversity goes with what it gains, where a run recorded it."""
 
 from functools import partial
-from itertools import cycle
 
 import pandas as pd
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
+from confclass.report.figures.diversity import diversity_figure
 from confclass.report.rendering.document import Picture, Section, number
-from confclass.report.rendering.drawing import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    PURPLE,
-    SKY,
-    VERMILION,
-    Style,
-    styled,
-)
 from confclass.report.study.labels import Names, method
-from confclass.report.study.metrics import Metric
+from confclass.report.study.metrics import ERROR, RecordedMetric
 from confclass.report.study.trials import Trial
 from confclass.results.tables import KEY
 
 TEAM = KEY[:3]
-ACROSS = 5
 
 
-def diversity_sections(trials: list[Trial], metric: Metric, names: Names) -> list[Section]:
+def diversity_sections(trials: list[Trial], metric: RecordedMetric, names: Names) -> list[Section]:
     recorded = [
-        (trial, run, run.diversity) for trial in trials for run in trial.runs if run.diversity is not None
+        (trial, run, run.tables["diversity.csv"])
+        for trial in trials
+        for run in trial.runs
+        if run.holds("diversity.csv")
     ]
     if not recorded:
         return []
@@ -43,8 +32,8 @@ def diversity_sections(trials: list[Trial], metric: Metric, names: Names) -> lis
     if teams.empty:
         return []
 
-    gains = {"the classifier alone": teams["single"] - teams["mean"]}
-    if metric.column == "error":
+    gains = {"the classifier alone": metric.sign * (teams["single"] - teams["mean"])}
+    if metric == ERROR:
         # Over all pairs, half of "just one is wrong" plus "both are wrong" is the members' mean error.
         member = 100 * (teams["disagreement"] / 2 + teams["double_fault"])
         two_way = (teams["ensemble"].map(method) == "ecoc") & (teams["classes"] > 2)  # an easier problem
@@ -54,7 +43,7 @@ def diversity_sections(trials: list[Trial], metric: Metric, names: Names) -> lis
     }
     columns |= {name: [number(value, ".3f") for value in teams[name]] for name in measures}
     note = (
-        f"Gain is how much lower the team's {metric.noun} is, combined by mean where that ran and "
+        f"Gain is how much better the team's {metric.noun} is, combined by mean where that ran and "
         "otherwise by its first combiner. Diversity is measured on the test folds."
     )
     section = Section(
@@ -74,27 +63,3 @@ def _plainest(settings: pd.DataFrame) -> pd.DataFrame:
     teams = settings[settings["ranked"] & (settings["combiner"] != "")]
     mean_first = teams.sort_values("combiner", key=lambda combiner: combiner != "mean", kind="stable")
     return mean_first.drop_duplicates(TEAM)
-
-
-@styled()
-def diversity_figure(teams: pd.DataFrame, measures: list[str], axis: str) -> Figure:
-    rows = -(-len(measures) // ACROSS)
-    figure = Figure(figsize=(9.5, 2.3 * rows))
-    panels = figure.subplots(rows, ACROSS, sharey=True, gridspec_kw={"hspace": 0.45, "wspace": 0.18})
-    kinds = teams["ensemble"].map(method)
-    looks = zip(cycle([BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY]), cycle("os^Dv"), strict=False)
-    styles: dict[str, Style] = {
-        kind: {"color": colour, "marker": marker, "markersize": 4.5, "linestyle": "", "alpha": 0.8}
-        for kind, (colour, marker) in zip(kinds.unique(), looks, strict=False)
-    }
-    for axes, measure in zip(panels.flat, measures, strict=False):
-        axes.axhline(0, color=GREY, linewidth=0.6)
-        for kind, style in styles.items():
-            axes.plot(teams.loc[kinds == kind, measure], teams.loc[kinds == kind, "gain"], **style)
-        axes.set_xlabel(measure)
-        axes.margins(0.1)
-        axes.locator_params(nbins=3)
-    figure.supylabel(axis, x=0.065, fontsize=9)
-    handles = [Line2D([], [], **style) for style in styles.values()]
-    figure.legend(handles, list(styles), ncols=6, loc="lower center", bbox_to_anchor=(0.5, 0.89))
-    return figure

@@ -5,9 +5,11 @@ from string import ascii_lowercase
 import pandas as pd
 
 from confclass.report.rendering.document import Cell, Section, number
-from confclass.report.study.curves import curves_by_team
+from confclass.report.study.curves import recorded_curves
 from confclass.report.study.labels import PARTS, Names
-from confclass.report.study.trials import Trial, sweep_of
+from confclass.report.study.metrics import ERROR
+from confclass.report.study.trials import Trial
+from confclass.results.spelling import FULL_KEY
 from confclass.results.tables import KEY
 
 BEST = "filtered_mean(threshold=best)"  # how a published figure names the lowest point of a sweep
@@ -38,13 +40,18 @@ def published_sections(trials: list[Trial], names: Names) -> list[Section]:
 def _beside_published(trial: Trial) -> list[pd.DataFrame]:
     parts = []
     for run in trial.runs:
-        if run.published is None:
+        if not run.holds("published.csv"):
             continue
-        ours = trial.settings_of(run)[[*PARTS, "mean"]]
-        if (sweep := sweep_of(trial, run)) is not None:
-            best = pd.DataFrame([curve.best for team in curves_by_team(sweep) for curve in team])
-            ours = pd.concat([ours, best[KEY].assign(combiner=BEST, variant="", mean=best["error_mean"])])
-        published = run.published.reindex(columns=[*KEY[:-1], "published", "source", "note"], fill_value="")
+        ours = trial.settings_of(run)[[*PARTS, "mean", "bound"]]
+        if run.holds("sweep.csv"):
+            teams = recorded_curves(trial.rows_of(run.tables["sweep.csv"]), ERROR)
+            best = pd.DataFrame(
+                [curve.best for team in teams for curve in team], columns=[*FULL_KEY, "score"]
+            )
+            lowest = best[FULL_KEY].assign(combiner=BEST, variant="", mean=best["score"], bound=False)
+            ours = pd.concat([ours, lowest])
+        columns = [*KEY[:-1], "published", "source", "note"]
+        published = run.tables["published.csv"].reindex(columns=columns, fill_value="")
         rows = published.dropna(subset="published").merge(ours)
         if len(rows):
             parts.append(rows)

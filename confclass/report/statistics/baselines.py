@@ -24,7 +24,7 @@ _ABBREVIATIONS = {
 
 def singles(settings: pd.DataFrame) -> Positions:
     """For each setting, the lone classifier of its kind."""
-    return _of_same_classifier(settings, settings[settings["combiner"] == ""])
+    return _of_same_classifier(settings, settings[(settings["combiner"] == "") & settings["ranked"]])
 
 
 def default_baselines(settings: pd.DataFrame) -> Positions:
@@ -39,7 +39,7 @@ def default_baselines(settings: pd.DataFrame) -> Positions:
 def named_baselines(settings: pd.DataFrame, label: str, names: Names) -> Positions | None:
     """Of the settings that `label` names, the one with the same classifier, else the first."""
     words = _words(label)
-    usable = settings[~settings["combiner"].map(is_bound)]
+    usable = settings[~(settings["bound"] | (settings["failed"] > 0))]
     for loosely in (False, True):
         spellings = [_spellings(row, names, loosely) for row in usable[PARTS].to_numpy()]
         named = usable[[words <= spelled for spelled in spellings]]
@@ -55,29 +55,33 @@ def named_baselines(settings: pd.DataFrame, label: str, names: Names) -> Positio
 
 
 def unknown_baseline(label: str, settings: pd.DataFrame, names: Names) -> InputError:
-    if any(map(is_bound, _words(label))):
-        return InputError("--baseline: oracle reads the test labels, so it cannot be the baseline.")
+    bounds = settings.loc[settings["bound"], "combiner"].unique()
+    if any(is_bound(word, list(map(_plain, bounds))) for word in _words(label)):
+        return InputError(f"--baseline: {label} reads the test labels, so it cannot be the baseline.")
     known = set().union(*(_spellings(row, names, loosely=True) for row in settings[PARTS].to_numpy()))
     choices = [names(word) for part in reversed(METHODS) for word in settings[part].unique() if word]
     if wrong := sorted((_words(label) or {label}) - (known - {""})):
-        hint = suggest(wrong[0], [choice for choice in choices if not is_bound(choice)])
+        hint = suggest(wrong[0], [choice for choice in choices if choice not in bounds])
     else:
-        hint = "Each of these labels is in use, but no setting has them all."
+        hint = "Each of these labels is in use, but no setting has them all, or it failed."
     return InputError(f"--baseline: no setting is called '{label}'. {hint}")
 
 
 def _of_same_classifier(settings: pd.DataFrame, candidates: pd.DataFrame) -> Positions:
-    """The first candidate with each setting's classifier; one from the same run, if there is one."""
-    first: dict[tuple, int] = {}
-    for row in candidates.itertuples():
-        for run in (*row.runs, None):
-            first.setdefault((row.classifier, run), row.Index)
-    return np.array(
-        [
-            first.get((row.classifier, row.runs[0]), first.get((row.classifier, None), -1))
-            for row in settings.itertuples()
+    """The first candidate with each setting's classifier, preferably with its decision and from its run."""
+
+    def wishes(table: pd.DataFrame) -> list[list[tuple]]:
+        columns = zip(table["classifier"], table["decision"], table["runs"], strict=True)
+        return [
+            [(classifier, wish, run) for run in (*runs, None) for wish in (decision, None)]
+            for classifier, decision, runs in columns
         ]
-    )
+
+    first: dict[tuple, int] = {}
+    for position, its_wishes in zip(candidates.index, wishes(candidates), strict=True):
+        for wish in its_wishes:
+            first.setdefault(wish, position)
+    return np.array([next((first[wish] for wish in row if wish in first), -1) for row in wishes(settings)])
 
 
 def _plain(label: str) -> str:

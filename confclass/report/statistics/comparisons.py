@@ -1,4 +1,4 @@
-"""Each setting of a trial against its baseline, and against the setting with the lowest score."""
+"""Each setting of a trial against its baseline, and against the setting with the best score."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,10 +13,10 @@ from confclass.report.statistics.baselines import (
     singles,
     unknown_baseline,
 )
-from confclass.report.statistics.paired import ALPHA, DECIMALS, corrected_t_test, holm
-from confclass.report.study.labels import PARTS, Names, is_bound
-from confclass.report.study.metrics import Metric
+from confclass.report.statistics.paired import ALPHA, corrected_t_test, holm, leaders
+from confclass.report.study.labels import PARTS, Names
 from confclass.report.study.trials import Trial
+from confclass.results.spelling import FULL_KEY
 from confclass.results.tables import KEY
 
 STATISTICS = ["difference", "p_value", "p_holm", "p_better", "p_equivalent", "p_worse"]
@@ -48,53 +48,53 @@ def compare(trial: Trial, baselines: Positions, rope: float) -> Trial:
     baseline     the position of the setting that it was tested against
     mark         BETTER or WORSE than that, after Holm's correction, or ""
     single       the mean score of its classifier alone, if that ran
-    best         it has the lowest mean of the ranked settings
+    best         it has the best mean of the ranked settings
     p_lowest     of the test against the best, after Holm's correction
     beside_best  it is ranked, and the test cannot tell it from the best
     borderline   it or its baseline is the best, and the pair passes by only one of p_holm and p_lowest
     """
-    settings, scores, folds = trial.settings.copy(), trial.scores, trial.data.splits.folds
-    ranked = settings["ranked"].to_numpy()
-    own = baselines == np.arange(len(settings))
+    settings, losses, ratio = trial.settings, trial.losses, trial.pairing.ratio
+    ranked, means = settings["ranked"].to_numpy(), settings["mean"].to_numpy()
+    positions = np.arange(len(settings))
+    own = baselines == positions
 
-    test = corrected_t_test(scores - scores[baselines], folds, rope)
-    untested = own | settings["combiner"].map(is_bound).to_numpy(bool)
-    settings["baseline"] = baselines
-    settings["difference"] = np.where(own, np.nan, test.difference)
+    test = corrected_t_test(losses - losses[baselines], ratio, rope)
+    untested = own | settings["bound"].to_numpy()
+    added: dict[str, np.ndarray] = {"baseline": baselines}
+    # Over every fold, also those that the test counts once, so that it is the difference of the means shown.
+    difference = corrected_t_test(trial.scores - trial.scores[baselines], ratio).difference
+    added["difference"] = np.where(own, np.nan, difference)
     for column in ("p_value", "p_better", "p_equivalent", "p_worse"):
-        settings[column] = np.where(untested, np.nan, getattr(test, column))
-    settings["p_holm"] = holm(np.where(ranked, settings["p_value"], np.nan))
-    settings["mark"] = np.where(settings["p_holm"] < ALPHA, np.where(test.difference < 0, BETTER, WORSE), "")
+        added[column] = np.where(untested, np.nan, getattr(test, column))
+    p_holm = added["p_holm"] = holm(np.where(ranked, added["p_value"], np.nan))
+    added["mark"] = np.where(p_holm < ALPHA, np.where(test.difference < 0, BETTER, WORSE), "")
 
     alone = singles(settings)
-    settings["single"] = np.where(alone < 0, np.nan, settings["mean"].to_numpy()[alone])
+    added["single"] = np.where(alone < 0, np.nan, means[alone])
 
-    means = np.where(ranked, settings["mean"].round(DECIMALS), np.inf)
-    others = ranked & (np.arange(len(settings)) != means.argmin())
-    against_best = corrected_t_test(scores - scores[means.argmin()], folds).p_value
-    settings["best"] = ranked & (means == means.min())
-    settings["p_lowest"] = holm(np.where(others, against_best, np.nan))
-    settings["beside_best"] = settings["p_lowest"] >= ALPHA
+    top = leaders(losses, settings["loss"].to_numpy(), ranked, ratio)
+    added |= {"best": top.best, "p_lowest": top.p_holm, "beside_best": top.close}
 
-    p_lowest, p_holm = settings["p_lowest"].to_numpy(), settings["p_holm"].to_numpy()
+    first = top.best.argmax()
     same_pair = np.select(
-        [baselines == means.argmin(), ranked & ~others], [p_lowest, p_lowest[baselines]], np.nan
+        [baselines == first, positions == first], [top.p_holm, top.p_holm[baselines]], np.nan
     )
-    settings["borderline"] = (np.minimum(same_pair, p_holm) < ALPHA) & (
-        np.maximum(same_pair, p_holm) >= ALPHA
-    )
-    return replace(trial, settings=settings)
+    added["borderline"] = (np.minimum(same_pair, p_holm) < ALPHA) & (np.maximum(same_pair, p_holm) >= ALPHA)
+    return replace(trial, settings=pd.concat([settings, pd.DataFrame(added)], axis=1))
 
 
-def comparisons_table(trials: list[Trial], metric: Metric) -> pd.DataFrame:
+def comparisons_table(trials: list[Trial]) -> pd.DataFrame:
     """comparisons.csv: a row for each run and setting, in the order of the runs' own tables."""
-    parts = []
+    runs = dict.fromkeys(run for trial in trials for run in trial.runs)
+    decided = any("decision" in run.manifest.config for run in runs)
+    parts = PARTS[1:] if decided else PARTS[1:-1]
+    tables = []
     for trial in trials:
-        labels = np.array(
-            [" + ".join(filter(None, row)) for row in trial.settings[PARTS[1:]].to_numpy()], object
-        )
-        for run in trial.runs:
-            rows = trial.rows_of(run.summary)[KEY].merge(trial.settings_of(run))
-            parts.append(rows.assign(run=run.name, baseline=labels[rows["baseline"]], metric=metric.column))
-    table = pd.concat(parts).sort_values("run", kind="stable")
-    return table[[*KEY, "run", "baseline", *STATISTICS, "metric", "mean", "std", "p_lowest"]]
+        labels = np.array([" + ".join(filter(None, row)) for row in trial.settings[parts].to_numpy()], object)
+        tables.append(trial.settings.assign(baseline=labels[trial.settings["baseline"]]))
+    settings = pd.concat(tables).explode("runs")
+    settings["run"] = [run.name for run in settings["runs"]]
+    in_order = [run.summary[FULL_KEY].assign(run=run.name) for run in sorted(runs, key=lambda run: run.name)]
+    table = pd.concat(in_order).merge(settings).assign(metric=trials[0].metric.name)
+    columns = [*KEY, "run", "baseline", *STATISTICS, "metric", "mean", "std", "p_lowest"]
+    return table[[*columns, "decision"] if decided else columns]

@@ -1,10 +1,11 @@
 """Tests on the paired folds of one data set."""
 
+import warnings
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy.special import stdtr
 
 ALPHA = 0.05
 # Result files keep ten significant digits, so a smaller difference between percentages is rounding.
@@ -24,25 +25,46 @@ class PairedTest(NamedTuple):
     p_worse: Floats
 
 
-def corrected_t_test(differences: Floats, folds: int, rope: float = 0.0) -> PairedTest:
-    """Nadeau and Bengio's test on (comparisons, folds × repeats) differences.
+def corrected_t_test(differences: Floats, ratio: float, rope: float = 0.0) -> PairedTest:
+    """Nadeau and Bengio's test on (comparisons, folds × repeats) differences, leaving out the empty ones.
 
-    Training folds overlap, so the variance of the mean is var × (1/n + 1/(folds − 1)), not var/n. The same
-    t distribution is the posterior of the difference (Corani and Benavoli); ±`rope` cuts it in three.
+    Training folds overlap, so the variance of the mean is var × (1/n + ratio), not var/n, where `ratio` is
+    test rows over training rows. The same t distribution is the posterior of the difference (Corani and
+    Benavoli); ±`rope` cuts it in three. Fewer than two differences give no test.
     """
     differences = differences.round(DECIMALS)
-    n = differences.shape[-1]
-    mean = differences.mean(axis=-1).round(DECIMALS + 3) + 0.0  # adding 0 turns −0 into 0
-    if n < 2 or folds < 2:
-        return PairedTest(mean, *np.full((5, *mean.shape), np.nan))
-    error = np.sqrt(differences.var(axis=-1, ddof=1) * (1 / n + 1 / (folds - 1)))
+    n = np.count_nonzero(~np.isnan(differences), axis=-1)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # too few folds give NaN
+        mean = np.nanmean(differences, axis=-1).round(DECIMALS + 3) + 0.0  # adding 0 turns −0 into 0
+        error = np.sqrt(np.nanvar(differences, axis=-1, ddof=1) * (1 / n + ratio))
     certain = error < 10.0**-DECIMALS  # the same difference on every fold
     error = np.where(certain, 1.0, error)
     t = np.where(certain & (mean != 0), np.copysign(np.inf, mean), mean / error)
-    better = np.where(certain, mean < -rope, stats.t.cdf((-rope - mean) / error, n - 1))
-    worse = np.where(certain, mean > rope, stats.t.sf((rope - mean) / error, n - 1))
+    better = np.where(certain, mean < -rope, stdtr(n - 1, (-rope - mean) / error))
+    worse = np.where(certain, mean > rope, stdtr(n - 1, (mean - rope) / error))
     equivalent = (1 - better - worse).round(12).clip(0) + 0.0
-    return PairedTest(mean, t, 2 * stats.t.sf(np.abs(t), n - 1), better, equivalent, worse)
+    return PairedTest(mean, t, 2 * stdtr(n - 1, -np.abs(t)), better, equivalent, worse)
+
+
+class Leaders(NamedTuple):
+    """One value per setting."""
+
+    best: NDArray[np.bool_]  # it has the lowest mean loss, alone or not
+    p_holm: Floats  # of the test against the first such setting
+
+    @property
+    def close(self) -> NDArray[np.bool_]:
+        """The settings that cannot be told from the first best one."""
+        return self.p_holm >= ALPHA
+
+
+def leaders(losses: Floats, means: Floats, ranked: NDArray[np.bool_], ratio: float) -> Leaders:
+    """The best of the ranked settings, and every other one's test against it."""
+    means = np.where(ranked, means.round(DECIMALS), np.inf)
+    first = means.argmin()
+    others = ranked & (np.arange(len(means)) != first)
+    p_values = corrected_t_test(losses - losses[first], ratio).p_value
+    return Leaders(ranked & (means == means[first]), holm(np.where(others, p_values, np.nan)))
 
 
 def holm(p_values: Floats) -> Floats:

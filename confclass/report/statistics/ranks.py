@@ -8,10 +8,10 @@ import pandas as pd
 from scipy import stats
 
 from confclass.report.statistics.paired import ALPHA, DECIMALS, Floats, holm
+from confclass.report.statistics.signed_ranks import wilcoxon
 
 FEWEST_DATASETS = 6  # with five, even a method that wins on all has a Wilcoxon p of 0.0625
-MOST_PAIRED = 20  # methods; Holm's correction over more pairs leaves next to no power
-_MOST_PERMUTED = 13  # data sets; SciPy's bound
+MOST_PAIRED = 40  # methods; a correction over more pairs leaves next to no power
 
 
 @dataclass
@@ -19,28 +19,73 @@ class Ranking:
     datasets: int
     mean_ranks: pd.Series  # by method, the best first
     friedman: tuple[float, float] | None  # χ² and p; None with two methods or too few data sets
-    pairs: pd.DataFrame  # first, second, wins, ties, losses, p_value, p_holm; no rows past MOST_PAIRED
+    # first, second, wins, ties, losses, p_value, and p_holm, which allows for the number of pairs.
+    # Past MOST_PAIRED methods, only the pairs of the best.
+    pairs: pd.DataFrame
+    critical_difference: float | None = None  # of mean ranks, under Nemenyi's test
 
     @property
     def pairs_tested(self) -> bool:
         return bool(self.pairs["p_holm"].notna().any())
 
+    @property
+    def test(self) -> str:
+        return (
+            "Wilcoxon's test with Holm's correction" if self.critical_difference is None else "Nemenyi's test"
+        )
 
-def rank_tests(table: pd.DataFrame) -> Ranking:
-    """Mean ranks, Friedman's test, and Wilcoxon's test of every pair with Holm's correction."""
+    def beside_best(self) -> list[str]:
+        """The methods that the test of pairs cannot tell from the best, in the order of their ranks."""
+        pairs = self.pairs[self.pairs["first"] == self.mean_ranks.index[0]]
+        return pairs.loc[pairs["p_holm"] >= ALPHA, "second"].tolist()
+
+
+def rank_tests(table: pd.DataFrame, post_hoc: str = "wilcoxon") -> Ranking:
+    """Mean ranks, Friedman's test, and every pair by Wilcoxon's test with Holm's correction or Nemenyi's."""
     table = table.round(DECIMALS)
     datasets, methods = table.shape
     enough = datasets >= FEWEST_DATASETS
     mean_ranks = table.rank(axis=1).mean().sort_values(kind="stable")
 
-    rows = []
-    for first, second in combinations(mean_ranks.index, 2) if methods <= MOST_PAIRED else []:
-        difference = (table[first] - table[second]).to_numpy().round(DECIMALS)
-        counts = (difference < 0).sum(), (difference == 0).sum(), (difference > 0).sum()
-        rows.append((first, second, *counts, _wilcoxon(difference) if enough else np.nan))
-    pairs = pd.DataFrame(rows, columns=["first", "second", "wins", "ties", "losses", "p_value"])
-    pairs["p_holm"] = holm(pairs["p_value"].to_numpy(float))
-    return Ranking(datasets, mean_ranks, _friedman(table) if enough and methods > 2 else None, pairs)
+    named = list(combinations(mean_ranks.index, 2))[: None if methods <= MOST_PAIRED else methods - 1]
+    pairs = pd.DataFrame(named, columns=["first", "second"])
+    differences = (table[pairs["first"]].to_numpy() - table[pairs["second"]].to_numpy()).T.round(DECIMALS)
+    pairs[["wins", "ties", "losses"]] = tally(differences)
+    critical_difference = None
+    if not enough:
+        pairs["p_value"] = pairs["p_holm"] = np.nan
+    elif post_hoc == "nemenyi":
+        gaps = mean_ranks[pairs["second"]].to_numpy() - mean_ranks[pairs["first"]].to_numpy()
+        error = _rank_error(datasets, methods)
+        pairs["p_value"] = 2 * stats.norm.sf(gaps / error)
+        pairs["p_holm"] = stats.studentized_range.sf(np.sqrt(2) * gaps / error, methods, np.inf)
+        critical_difference = stats.studentized_range.isf(ALPHA, methods, np.inf) / np.sqrt(2) * error
+    else:
+        pairs["p_value"] = [wilcoxon(row) for row in differences]
+        pairs["p_holm"] = holm(pairs["p_value"].to_numpy(float))
+    friedman = _friedman(table) if enough and methods > 2 else None
+    return Ranking(datasets, mean_ranks, friedman, pairs, critical_difference)
+
+
+def against_control(table: pd.DataFrame, control: str, post_hoc: str = "wilcoxon") -> pd.Series:
+    """Each other method's p against one, after Holm's correction.
+
+    By Wilcoxon's test; or, to go with Nemenyi's, by Demšar's z test of the mean ranks.
+    """
+    table = table.round(DECIMALS)
+    others = table.columns.drop(control)
+    if post_hoc == "nemenyi":
+        ranks = table.rank(axis=1).mean()
+        p_values = 2 * stats.norm.sf((ranks[others] - ranks[control]).abs() / _rank_error(*table.shape))
+    else:
+        differences = table[others].sub(table[control], axis=0).round(DECIMALS)
+        p_values = np.array([wilcoxon(column) for column in differences.to_numpy().T])
+    return pd.Series(holm(p_values), others)
+
+
+def tally(differences: Floats) -> np.ndarray:
+    """Wins, ties and losses for each row of (comparisons, data sets) differences. An empty one is none."""
+    return np.column_stack([(np.sign(differences) == sign).sum(axis=1) for sign in (-1, 0, 1)])
 
 
 def cliques(ranking: Ranking) -> list[tuple[int, int]]:
@@ -63,10 +108,6 @@ def _friedman(table: pd.DataFrame) -> tuple[float, float]:
     return float(result.statistic), float(result.pvalue)
 
 
-def _wilcoxon(difference: Floats) -> float:
-    if not difference.any():
-        return 1.0
-    if len(difference) <= _MOST_PERMUTED:
-        # The test drops zeros anyway. Seeing one, SciPy would try every sign pattern to reach the same p.
-        difference = difference[difference != 0]
-    return float(stats.wilcoxon(difference).pvalue)
+def _rank_error(datasets: int, methods: int) -> float:
+    """The standard error of the difference of two mean ranks, if no method is better."""
+    return float(np.sqrt(methods * (methods + 1) / (6 * datasets)))

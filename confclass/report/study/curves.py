@@ -5,18 +5,20 @@ from dataclasses import dataclass
 import pandas as pd
 
 from confclass.report.study.labels import Names
+from confclass.report.study.metrics import RecordedMetric
+from confclass.results.spelling import DEFAULT_DECISION, with_decision
 
-TEAM = ["dataset", "ensemble", "classifier", "reference"]
+TEAM = ["dataset", "ensemble", "classifier", "reference", "decision"]
 AUTO = "filtered_mean(threshold=auto)"
 FIXED_THRESHOLD = r"filtered_mean\(threshold=(\d[\d.e+-]*)\)"
 
 
 @dataclass
 class Curve:
-    """Rows of sweep.csv."""
+    """Rows of sweep.csv, with the metric's mean and deviation as `score` and `spread`."""
 
     points: pd.DataFrame  # `mean` at threshold 0, then `filtered_mean` by rising threshold
-    best: pd.Series  # the threshold with the lowest error on the test folds
+    best: pd.Series  # the threshold with the best score on the test folds
     auto: pd.Series
     dynamic_best: pd.Series
 
@@ -29,26 +31,37 @@ class Curve:
         return self.mean["confidence"]
 
 
-def curves_by_team(sweep: pd.DataFrame) -> list[list[Curve]]:
+def recorded_curves(sweep: pd.DataFrame, metric: RecordedMetric) -> list[list[Curve]]:
+    """The curves of sweep.csv, in a metric that it has columns for."""
+    scored = with_decision(sweep).assign(
+        score=sweep[f"{metric.name}_mean"], spread=sweep[f"{metric.name}_std"]
+    )
+    return curves_by_team(scored, metric)
+
+
+def curves_by_team(sweep: pd.DataFrame, metric: RecordedMetric) -> list[list[Curve]]:
+    """A curve with a point that has no score is left out."""
+    whole = sweep.groupby([*TEAM, "confidence"], sort=False).filter(lambda rows: rows["score"].notna().all())
     return [
-        [_curve(rows) for _, rows in team.groupby("confidence", sort=False)]
-        for _, team in sweep.groupby(TEAM, sort=False)
+        [_curve(rows, metric) for _, rows in team.groupby("confidence", sort=False)]
+        for _, team in whole.groupby(TEAM, sort=False)
     ]
 
 
-def _curve(rows: pd.DataFrame) -> Curve:
+def _curve(rows: pd.DataFrame, metric: RecordedMetric) -> Curve:
     def of(combiner: str) -> pd.DataFrame:
         return rows[rows["combiner"] == combiner]
 
     filtered = of("filtered_mean").sort_values("threshold")
     return Curve(
         points=pd.concat([of("mean"), filtered]).drop_duplicates("threshold"),
-        best=filtered.iloc[filtered["error_mean"].round(7).argmin()],
+        best=filtered.iloc[(metric.sign * filtered["score"]).round(7).argmin()],
         auto=of(AUTO).iloc[0],
         dynamic_best=of("dynamic_best").iloc[0],
     )
 
 
-def team_title(row: pd.Series, names: Names) -> str:
-    dataset, ensemble, classifier, reference = (names(row[part]) for part in TEAM)
-    return f"{dataset}: {ensemble} + {classifier}, reference {reference}"
+def team_title(row: pd.Series | dict[str, str], names: Names) -> str:
+    dataset, ensemble, classifier, reference, decision = (names(row[part]) for part in TEAM)
+    title = f"{dataset}: {ensemble} + {classifier}, reference {reference}"
+    return title if decision == DEFAULT_DECISION else f"{title}, {decision}"

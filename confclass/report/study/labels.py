@@ -1,19 +1,19 @@
 """Short ways to name settings: what they share is said once, and a long label gets a short name."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
 
 from confclass.report.rendering.document import Cell, Table
+from confclass.results.spelling import DEFAULT_DECISION
 
 # From the outermost to the innermost. `variant` tells apart two runs' settings that have one key.
-PARTS = ["dataset", "variant", "ensemble", "classifier", "reference", "confidence", "combiner"]
-METHODS = ["ensemble", "classifier", "confidence", "combiner"]
+PARTS = ["dataset", "variant", "ensemble", "classifier", "reference", "confidence", "combiner", "decision"]
+METHODS = ["ensemble", "classifier", "confidence", "combiner", "decision"]
 LONGEST = 45
-BOUND_NOTE = (
-    "oracle reads the test labels: it is a bound on what choosing members can do, and is never ranked."
-)
+
+Labels = dict[str, list[str]]  # for each part of the key, every setting's label
 
 
 def method(label: str) -> str:
@@ -21,20 +21,35 @@ def method(label: str) -> str:
     return label.partition("(")[0]
 
 
-def is_bound(combiner: str) -> bool:
-    return method(combiner) == "oracle"
+def is_bound(combiner: str, bounds: Collection[str] = ()) -> bool:
+    """Whether it reads the test labels. `bounds` is a run's own list, which has them under their aliases."""
+    return method(combiner) == "oracle" or combiner in bounds
 
 
-def telling_parts(settings: pd.DataFrame) -> list[str]:
-    """The parts of the key in which these settings differ, not counting where a part doesn't apply."""
-    parts = [part for part in PARTS if part in settings]
-    telling = [part for part in parts if len(set(settings[part]) - {""}) > 1]
-    needed = ["combiner"] if "combiner" in parts and settings["combiner"].map(is_bound).any() else []
-    telling = [part for part in parts if part in telling + needed]
-    named = settings[telling].ne("").any(axis=1).all()
-    if named and len(settings[telling].drop_duplicates()) == len(settings[parts].drop_duplicates()):
+def bound_note(name: str) -> str:
+    return (
+        f"{name} reads the test labels: it is a bound on what choosing members can do, and is never ranked."
+    )
+
+
+def _labels(settings: pd.DataFrame) -> Labels:
+    """The parts that say anything. The decision doesn't while no other than the default is in use."""
+    labels = {part: settings[part].tolist() for part in PARTS if part in settings}
+    silent = {part: {"", DEFAULT_DECISION} if part == "decision" else {""} for part in labels}
+    return {part: column for part, column in labels.items() if set(column) - silent[part]}
+
+
+def _bounds(settings: pd.DataFrame) -> list[bool]:
+    return settings["bound"].tolist() if "bound" in settings else [False] * len(settings)
+
+
+def _telling_parts(labels: Labels, needed: list[str]) -> list[str]:
+    """The parts in which these settings differ, not counting where a part doesn't apply."""
+    telling = [part for part, column in labels.items() if len(set(column) - {""}) > 1 or part in needed]
+    names = set(zip(*(labels[part] for part in telling), strict=True))
+    if all(map(any, names)) and len(names) == len(set(zip(*labels.values(), strict=True))):
         return telling
-    return [part for part in parts if settings[part].nunique() > 1 or part in needed]
+    return [part for part, column in labels.items() if len(set(column)) > 1 or part in needed]
 
 
 class Names:
@@ -53,13 +68,33 @@ class Names:
     def __call__(self, label: str) -> str:
         return self.short.get(label, label)
 
-    def legend(self) -> list[str]:
-        return [f"{short} = {label}" for label, short in self.short.items()]
+    def legend(self, text: str | None = None) -> list[str]:
+        """What the short names stand for: all, or those in a text."""
+        return [f"{short} = {label}" for label, short in self.short.items() if text is None or short in text]
 
     def settings(self, settings: pd.DataFrame) -> list[str]:
         """A name for each setting, of the parts that tell it from the others."""
-        parts = telling_parts(settings) or [part for part in METHODS if part in settings]
-        return [" + ".join(self(label) for label in row if label) for row in settings[parts].to_numpy()]
+        labels = _labels(settings)
+        parts = _telling_parts(labels, ["combiner"] * any(_bounds(settings)))
+        columns = [labels[part] for part in parts or labels if parts or part in METHODS]
+        return [" + ".join(self(label) for label in row if label) for row in zip(*columns, strict=True)]
+
+    def headings(self, settings: pd.DataFrame) -> list[str]:
+        """Shorter still: teams are told only from teams, and a classifier that ran alone goes by its name."""
+        alone = settings["combiner"] == ""
+        if alone.all() or not alone.any():
+            return self.settings(settings)
+        teams, lone = settings[~alone], settings[alone]
+        if len(teams) == 1:
+            teams = teams[["ensemble", "combiner", "bound"]]
+        # Beside teams of one classifier, that classifier alone is just `single`.
+        is_member = lone["classifier"].isin(settings["classifier"][~alone] if _one_team(settings) else [])
+        own = lone["classifier"].map(self).mask(is_member, lone["ensemble"])
+        for part in ("variant", "decision"):
+            if lone[part].nunique() > 1:
+                own += " + " + lone[part].map(self)
+        names = pd.concat([own, pd.Series(self.settings(teams), teams.index)])[settings.index]
+        return names.tolist() if names.is_unique else self.settings(settings)
 
     def table(
         self,
@@ -69,28 +104,25 @@ class Names:
         notes: Sequence[str] = (),
     ) -> Table:
         """A row per setting. Columns that are wholly empty are left out."""
-        present = [part for part in PARTS if part in settings and settings[part].ne("").any()]
-        parts = telling_parts(settings) or [part for part in present if part in METHODS][-1:]
+        labels, bounds = _labels(settings), _bounds(settings)
+        parts = _telling_parts(labels, ["combiner"] * any(bounds))
+        parts = parts or [part for part in labels if part in METHODS][-1:]
         shared = [
-            f"{part}: {self(max(settings[part]))}{'' if min(settings[part]) else ' where used'}"
-            for part in present
+            f"{part}: {self(max(column))}{'' if min(column) else ' where used'}"
+            for part, column in labels.items()
             if part not in parts
         ]
-        keys = [
-            (
-                part,
-                [
-                    Cell(self._marked(label) if part == "combiner" else self(label))
-                    for label in settings[part]
-                ],
-            )
-            for part in parts
-        ]
+        keys = {part: [Cell(self(label)) for label in labels[part]] for part in parts}
+        bound_rows = [row for row, bound in enumerate(bounds) if bound]
+        bound_names = dict.fromkeys(self(labels["combiner"][row]) for row in bound_rows)
+        for row in bound_rows:
+            keys["combiner"][row] = Cell(f"{keys['combiner'][row].text} (bound)")
         pairs = columns.items() if isinstance(columns, Mapping) else columns
-        shown = [*keys, *((name, cells) for name, cells in pairs if any(cell.text for cell in cells))]
+        shown = [*keys.items(), *((name, cells) for name, cells in pairs if any(cell.text for cell in cells))]
         rows = [list(row) for row in zip(*(cells for _, cells in shown), strict=True)]
-        bound = [BOUND_NOTE] if "combiner" in parts and settings["combiner"].map(is_bound).any() else []
-        return Table(title, [name for name, _ in shown], rows, len(parts), shared, [*notes, *bound])
+        notes = [*notes, *map(bound_note, bound_names)]
+        return Table(title, [name for name, _ in shown], rows, len(parts), shared, notes, apart=bound_rows)
 
-    def _marked(self, combiner: str) -> str:
-        return f"{combiner} (bound)" if is_bound(combiner) else self(combiner)
+
+def _one_team(settings: pd.DataFrame) -> bool:
+    return settings.loc[settings["combiner"] != "", "classifier"].nunique() == 1

@@ -1,8 +1,10 @@
 """Gathering the results that may be paired: one data set on one set of folds, from any number of runs."""
 
 import re
+import warnings
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,33 +12,43 @@ from numpy.typing import NDArray
 
 from confclass.report.study.curves import FIXED_THRESHOLD
 from confclass.report.study.labels import is_bound
-from confclass.report.study.metrics import Metric
-from confclass.results.reading import METRICS, DataRecord, Run
-from confclass.results.tables import KEY
+from confclass.report.study.metrics import RecordedMetric
+from confclass.report.study.pairing import Pairing, pairing_of
+from confclass.results.reading import SCORES, Run
+from confclass.results.records import DataRecord
+from confclass.results.spelling import ABSTENTION, FULL_KEY
 
 Scores = NDArray[np.float64]
 
 
 @dataclass(eq=False)
 class Trial:
-    """`settings` has a row for each row of `scores`, with the key and these columns:
+    """`settings` has a row for each row of `scores`, with the key, ABSTENTION and these columns:
 
-    runs     the runs that hold it
-    variant  what tells it from another run's setting of the same key, if there is one
-    swept    it is one of a sweep's thresholds, and no `run` names it
-    ranked   it takes part in Holm's family and in the ranks
-    members, mean, std
+    runs       the runs that hold it
+    variant    what tells it from another run's setting of the same key, if there is one
+    mean, std  over the folds where the metric is defined; empty if it failed
+    loss       the mean, turned so that lower is better
+    failed     the number of folds on which it failed
+    undefined  the number of other folds without a score
+    bound      it reads the test labels
+    swept      it is one of a sweep's thresholds, and no `run` names it
+    echo       its decision only withholds answers, so its scores are another setting's
+    ranked     it is none of those and has a mean, so it takes part in Holm's family and in the ranks
     """
 
     title: str
     data: DataRecord
     runs: list[Run]
+    pairing: Pairing
+    metric: RecordedMetric
     settings: pd.DataFrame
-    scores: Scores  # (settings, folds × repeats)
+    scores: Scores  # (settings, folds × repeats); all empty for a setting that failed
 
     @property
-    def testable(self) -> bool:
-        return self.scores.shape[1] > 1 and self.data.splits.folds > 1
+    def losses(self) -> Scores:
+        """The scores that tests use, turned so that lower is better."""
+        return self.metric.sign * self.scores[:, self.pairing.counted]
 
     def settings_of(self, run: Run) -> pd.DataFrame:
         return self.settings[[run in runs for runs in self.settings["runs"]]]
@@ -45,31 +57,73 @@ class Trial:
         """The rows of a run's table that are about this data set."""
         return table[table["dataset"] == self.data.name]
 
+    def data_of(self, run: Run) -> DataRecord:
+        """One run's record of the data set, with its own positive class and costs."""
+        return next(data for data in run.manifest.datasets if data.name == self.data.name)
 
-def gather(runs: list[Run], metric: Metric) -> list[Trial]:
-    groups: dict[tuple[str, str, str], tuple[DataRecord, list[Run]]] = {}
-    # Sweeps come last, so that "the first setting" is one that a config names.
+    def first_to_hold(self, file: str, settings: pd.DataFrame) -> list[tuple[Run, pd.DataFrame]]:
+        """These settings, each under the first of its runs that has this file."""
+        sources = [next((run for run in runs if run.holds(file)), None) for runs in settings["runs"]]
+        return [(run, settings[[source is run for source in sources]]) for run in self.runs if run in sources]
+
+    def narrowed(self, kept: NDArray[np.bool_]) -> "Trial":
+        settings = self.settings[kept].reset_index(drop=True)
+        runs = [run for run in self.runs if any(run in its_runs for its_runs in settings["runs"])]
+        return replace(self, runs=runs, settings=settings, scores=self.scores[kept])
+
+
+class _Results(NamedTuple):
+    """One run's results on one data set."""
+
+    run: Run
+    data: DataRecord
+    summary: pd.DataFrame
+    folds: pd.DataFrame
+
+
+def gather(runs: list[Run], metric: RecordedMetric) -> list[Trial]:
+    groups: dict[tuple, list[_Results]] = {}
     for run in sorted(runs, key=lambda run: run.manifest.command == "sweep"):
+        summaries = dict(iter(run.summary.groupby("dataset")))
+        folds = dict(iter(run.folds.groupby("dataset")))
         for data in run.manifest.datasets:
-            groups.setdefault((data.name, data.data_sha256, data.folds_sha256), (data, []))[1].append(run)
-    namesakes = Counter(name for name, _, _ in groups)
+            results = _Results(run, data, summaries[data.name], folds[data.name])
+            groups.setdefault(_what_pairs(data, metric), []).append(results)
+    namesakes = Counter(group[0].data.name for group in groups.values())
     trials = []
-    for data, its_runs in groups.values():
-        title = data.name if namesakes[data.name] == 1 else f"{data.name} (run {its_runs[0].name})"
-        trials.append(Trial(title, data, its_runs, *_merge(data.name, its_runs, metric)))
+    for group in groups.values():
+        name = group[0].data.name
+        title = name if namesakes[name] == 1 else f"{name} (run {group[0].run.name})"
+        # The first setting may be the baseline. It must be one that a config names, and must not change
+        # when a small run joins a study.
+        group.sort(key=lambda one: (one.run.manifest.command == "sweep", -len(one.run.manifest.datasets)))
+        first = group[0]
+        pairing = pairing_of(first.data, first.folds, first.run.manifest.format)
+        its_runs = [results.run for results in group]
+        trials.append(Trial(title, first.data, its_runs, pairing, metric, *_merge(group, metric)))
     return trials
 
 
-def _merge(dataset: str, runs: list[Run], metric: Metric) -> tuple[pd.DataFrame, Scores]:
-    rows: list[dict] = []
-    results: list[Scores] = []
+def _what_pairs(data: DataRecord, metric: RecordedMetric) -> tuple:
+    """Scores compare only on the same rows and folds, and under the same definition of the metric."""
+    same_rows = (data.name, data.data_sha256, data.folds_sha256)
+    if metric.name in [*SCORES, "accuracy"]:
+        return same_rows
+    return (*same_rows, str(data.costs if metric.name == "cost" else data.positive))
+
+
+def _merge(group: list[_Results], metric: RecordedMetric) -> tuple[pd.DataFrame, Scores]:
+    rows: list[dict[str, Any]] = []
+    results: list[Scores] = []  # of each setting: (folds, the metric and then SCORES)
     by_key: dict[tuple, list[int]] = {}
-    for run in runs:
-        summary = run.summary[run.summary["dataset"] == dataset]
-        folds = run.folds[run.folds["dataset"] == dataset].sort_values(["repeat", "fold"], kind="stable")
-        values, positions = folds[METRICS].to_numpy(float), folds.groupby(KEY).indices
-        for row in summary[[*KEY, "members"]].to_dict("records"):
-            key = tuple(row[part] for part in KEY)
+    for run, _, summary, folds in group:
+        values = np.column_stack([metric.scores(folds), folds[SCORES]]).astype(float)
+        in_order = np.lexsort((folds["fold"], folds["repeat"]))
+        positions: dict[tuple, list[int]] = {}
+        for position, key in zip(in_order, folds[FULL_KEY].to_numpy()[in_order], strict=True):
+            positions.setdefault(tuple(key), []).append(position)
+        for row in summary.reindex(columns=[*FULL_KEY, *ABSTENTION]).to_dict("records"):
+            key = tuple(row[part] for part in FULL_KEY)
             result = values[positions[key]]
             # `scale` and `seed` are not in the key, so one key is one setting only if the results agree too.
             twins = by_key.setdefault(key, [])
@@ -78,22 +132,49 @@ def _merge(dataset: str, runs: list[Run], metric: Metric) -> tuple[pd.DataFrame,
                 rows[same[0]]["runs"].append(run)
             else:
                 twins.append(len(rows))
-                rows.append({**row, "runs": [run], "variant": ""})
+                bound = is_bound(row["combiner"], run.manifest.bounds)
+                rows.append({**row, "runs": [run], "variant": "", "bound": bound})
                 results.append(result)
     for twins in by_key.values():
         if len(twins) > 1:
-            for twin, variant in zip(
-                twins, _variants([rows[twin]["runs"][0] for twin in twins]), strict=True
-            ):
+            variants = _variants([rows[twin]["runs"][0] for twin in twins])
+            for twin, variant in zip(twins, variants, strict=True):
                 rows[twin]["variant"] = variant
+    return _described(rows, np.stack(results), metric)
 
-    scores = np.stack(results)[:, :, METRICS.index(metric.column)]
-    settings = pd.DataFrame(rows)
-    settings["mean"] = scores.mean(axis=1)
-    settings["std"] = scores.std(axis=1, ddof=1) if scores.shape[1] > 1 else np.nan
-    settings["swept"] = [_is_swept(row["combiner"], row["runs"]) for row in rows]
-    settings["ranked"] = ~settings["swept"] & ~settings["combiner"].map(is_bound) & settings["mean"].notna()
-    return settings, scores
+
+def _described(
+    rows: list[dict[str, Any]], results: Scores, metric: RecordedMetric
+) -> tuple[pd.DataFrame, Scores]:
+    scores, errors = results[:, :, 0], results[:, :, 1]
+    failed = np.isnan(errors).sum(axis=1)
+    undefined = np.isnan(scores).sum(axis=1) - failed
+    # The folds that a setting survived may be the easy ones, so their mean would flatter it.
+    scores = np.where(failed[:, None] > 0, np.nan, scores)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # too few folds give NaN
+        mean, std = np.nanmean(scores, axis=1), np.nanstd(scores, axis=1, ddof=1)
+    bound = np.array([row["bound"] for row in rows])
+    swept = np.array([_is_swept(row["combiner"], row["runs"]) for row in rows])
+    echo = _echoes(rows, scores)
+    columns = {
+        **{name: [row[name] for row in rows] for name in rows[0]},
+        **{"mean": mean, "std": std, "loss": metric.sign * mean, "failed": failed, "undefined": undefined},
+        **{"swept": swept, "echo": echo, "ranked": ~(bound | swept | echo | np.isnan(mean))},
+    }
+    return pd.DataFrame(columns), scores
+
+
+def _echoes(rows: list[dict[str, Any]], scores: Scores) -> NDArray[np.bool_]:
+    """`reject` and `conformal` still predict the top class, so ranking them would count one result twice."""
+    abstains = [any(pd.notna(row[column]) for column in ABSTENTION) for row in rows]
+    echo = np.zeros(len(rows), bool)
+    seen = set()
+    for position in np.argsort(abstains, kind="stable"):
+        row = rows[position]
+        outcome = (*(row[part] for part in FULL_KEY[:-1]), row["variant"], scores[position].tobytes())
+        echo[position] = abstains[position] and outcome in seen
+        seen.add(outcome)
+    return echo
 
 
 def _variants(runs: list[Run]) -> list[str]:
@@ -105,29 +186,5 @@ def _variants(runs: list[Run]) -> list[str]:
 
 
 def _is_swept(combiner: str, runs: list[Run]) -> bool:
-    return bool(re.fullmatch(FIXED_THRESHOLD, combiner)) and all(
-        run.manifest.command == "sweep" for run in runs
-    )
-
-
-def sweep_of(trial: Trial, run: Run) -> pd.DataFrame | None:
-    """The run's sweep.csv on this data set, with the trial's metric in the place of the error."""
-    if run.sweep is None:
-        return None
-    scores = {}
-    for row in trial.settings_of(run).itertuples():
-        fixed = re.fullmatch(FIXED_THRESHOLD, row.combiner)
-        combiner = round(float(fixed[1]), 9) if fixed else row.combiner
-        scores[row.ensemble, row.classifier, row.reference, row.confidence, combiner] = row.mean, row.std
-    sweep = trial.rows_of(run.sweep).copy()
-    sweep[["error_mean", "error_std"]] = [
-        scores[
-            row.ensemble,
-            row.classifier,
-            row.reference,
-            "" if row.combiner == "mean" else row.confidence,
-            round(row.threshold, 9) if row.combiner == "filtered_mean" else row.combiner,
-        ]
-        for row in sweep.itertuples()
-    ]
-    return sweep
+    only_swept = all(run.manifest.command == "sweep" for run in runs)
+    return only_swept and bool(re.fullmatch(FIXED_THRESHOLD, combiner))

@@ -1,0 +1,38 @@
+"""What decisions withheld, and what tuning chose."""
+
+import pandas as pd
+
+from confclass.report.rendering.document import Cell, Table, number
+from confclass.report.study.labels import Names
+from confclass.report.study.trials import Trial
+from confclass.results.spelling import ABSTENTION, FULL_KEY
+
+
+def abstention_tables(trial: Trial, settings: pd.DataFrame, names: Names) -> list[Table]:
+    abstaining = settings[settings[list(ABSTENTION)].notna().any(axis=1)]
+    if abstaining.empty:
+        return []
+    columns = {heading: [number(value) for value in abstaining[name]] for name, heading in ABSTENTION.items()}
+    title = f"Answers withheld and sets of classes on {trial.title}"
+    return [names.table(title, abstaining.drop(columns="dataset"), columns, ["Means over the folds."])]
+
+
+def chosen_tables(trial: Trial, settings: pd.DataFrame) -> list[Table]:
+    chosen = recorded(trial, settings, "chosen.csv")
+    if chosen.empty:
+        return []
+    rows = []
+    for (name, parameter), values in chosen.groupby(["name", "parameter"], sort=False)["value"]:
+        counts = "; ".join(f"{value} ({count})" for value, count in values.value_counts().items())
+        rows.append([Cell(name), Cell(parameter), Cell(counts)])
+    return [Table("Values chosen in training", ["setting", "parameter", "value (folds)"], rows, labels=3)]
+
+
+def recorded(trial: Trial, settings: pd.DataFrame, file: str) -> pd.DataFrame:
+    """The rows of a run's table on these settings, in their order and with their `name`."""
+    tables = []
+    for run, own in trial.first_to_hold(file, settings):
+        tables.append(own[[*FULL_KEY, "name"]].reset_index(names="setting").merge(run.tables[file]))
+    if not tables:
+        return pd.DataFrame()
+    return pd.concat(tables).sort_values("setting", key=settings.index.get_indexer, kind="stable")

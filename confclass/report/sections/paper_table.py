@@ -1,0 +1,72 @@
+"""The table of a paper: data sets down, settings across."""
+
+import numpy as np
+
+from confclass.report.rendering.document import Cell, Table, listed, number
+from confclass.report.statistics.paired import ALPHA
+from confclass.report.statistics.standings import Standings
+from confclass.report.study.labels import Names, bound_note
+
+CLOSE = "≈"
+
+
+def paper_table(standings: Standings, anchor: str, names: Names) -> Table:
+    panel, settings, metric = standings.panel, standings.settings, standings.panel.trials[0].metric
+    means, spreads, failed = (panel.column(name) for name in ("mean", "std", "failed"))
+
+    def cell(at: tuple[int, int]) -> Cell:
+        if np.isnan(means[at]):
+            return Cell("failed" if failed[at] else "undefined")
+        mark = CLOSE if standings.close[at] else ""
+        return number(means[at], metric.form, spreads[at], mark, standings.best[at])
+
+    rows = [
+        [Cell(names(trial.data.name)), *(cell((row, column)) for column in range(len(settings)))]
+        for row, trial in enumerate(panel.trials)
+    ]
+    is_baseline = settings["name"] == standings.baseline
+    best_rank = settings["rank"].min()
+    footer = {
+        "mean": [number(mean, metric.form) for mean in means.mean(axis=0)],
+        "mean rank": [number(rank, best=rank == best_rank) for rank in settings["rank"]],
+        "win/tie/loss": [Cell(record) for record in settings["by_mean"].mask(is_baseline, "baseline")],
+    }
+    notes = [f"win/tie/loss: against {standings.baseline}, by the mean on each data set."]
+    if settings["by_test"].ne("").any():
+        footer["significant"] = [Cell(record) for record in settings["by_test"]]
+        notes = [
+            f"{CLOSE}: not significantly worse, by the corrected resampled t-test with Holm's correction "
+            f"at {ALPHA}.",
+            f"{notes[0]} significant: the same, by that test.",
+        ]
+    notes += [bound_note(name) for name in settings.loc[settings["bound"], "name"]]
+    notes += left_out(standings)
+    notes += [
+        f"{entry}." for entry in names.legend(" ".join([*settings["name"], *(row[0].text for row in rows)]))
+    ]
+    spread = "" if np.isnan(spreads).all() else ": mean ± standard deviation over the folds"
+    return Table(
+        f"{metric.axis}{',' * bool(metric.unit)} on {len(rows)} data sets{spread}",
+        ["data set", *settings["name"]],
+        rows,
+        notes=notes,
+        footer=[[Cell(name), *cells] for name, cells in footer.items()],
+        bold=f"the {metric.best} on each data set",
+        named_columns=True,
+        anchor=anchor,
+    )
+
+
+def left_out(standings: Standings) -> list[str]:
+    """Sentences on the settings and data sets that take no part in the ranks."""
+    panel, settings = standings.panel, standings.settings
+    missing, sentences = np.isnan(panel.column("mean")), []
+    for row in settings[~settings["ranked"] & ~settings["bound"]].itertuples():
+        where = listed([panel.trials[index].title for index in np.flatnonzero(missing[:, row.Index])])
+        what = "failed" if row.failed else "has no score"
+        sentences.append(f"{row.name} {what} on {where}, so it is left out of the ranks and their tests.")
+    if panel.unscored:
+        sentences.append(f"Left out, as most settings have no score there: {', '.join(panel.unscored)}.")
+    if panel.repeated:
+        sentences.append(f"Left out, as the same data is already counted: {', '.join(panel.repeated)}.")
+    return sentences

@@ -1,0 +1,104 @@
+"""What the report takes from the tables with a line for each tested row. Each is read once, in parts."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from confclass.report.study.trials import Trial
+from confclass.results.reading import Run
+from confclass.results.spelling import FULL_KEY
+
+MOST_DRAWN = 5  # settings in one figure
+_CONFUSION = ["setting", "actual", "predicted"]
+_HARDNESS = ["setting", "hardness"]
+_NO_ROWS = pd.DataFrame()
+
+ByTrial = dict[Trial, pd.DataFrame]
+
+
+@dataclass
+class RowTables:
+    """For each trial, rows whose `setting` is an index into its settings. They are empty without the file."""
+
+    confusion: ByTrial  # setting, actual, predicted and count
+    predictions: ByTrial  # the rows of predictions.csv, of the settings that figures show
+    hardness: ByTrial  # setting, hardness, and the sum and count of `right`
+    top_members: ByTrial  # setting, row and top_member, of the best setting in which that depends on the row
+
+
+def row_tables(listed: ByTrial, drawn: bool) -> RowTables:
+    """Of the listed settings. Unless `drawn`, only the confusions are gathered."""
+    counts, predictions, hardness, members = (defaultdict[Trial, list[pd.DataFrame]](list) for _ in range(4))
+    shown = {trial: _with_supports(settings).index for trial, settings in listed.items() if drawn}
+    for trial, run, rows in _rows(listed, "predictions.csv"):
+        counts[trial].append(rows.value_counts(_CONFUSION, sort=False).reset_index())
+        if drawn:
+            own = rows[rows["setting"].isin(shown[trial])]
+            predictions[trial].append(_by_position(own.drop(columns=FULL_KEY), trial, run))
+    for trial, _, rows in _rows(listed if drawn else {}, "details.csv"):
+        # Hardness counts 7 neighbours, so it has few values and needs no bins.
+        hardness[trial].append(rows.groupby(_HARDNESS)["right"].agg(["sum", "count"]).reset_index())
+        first = rows.loc[rows["repeat"] == 1, ["setting", "fold", "row", "top_member"]]
+        members[trial].append(first[listed[trial].loc[first["setting"], "ranked"].to_numpy()])
+    return RowTables(
+        {trial: _summed(counts[trial], _CONFUSION) for trial in listed},
+        {trial: _joined(predictions[trial]) for trial in listed},
+        {trial: _summed(hardness[trial], _HARDNESS) for trial in listed},
+        {trial: _best_local(_joined(members[trial]), settings) for trial, settings in listed.items()},
+    )
+
+
+def best_first(settings: pd.DataFrame) -> pd.DataFrame:
+    """The settings that a figure has room for: the best ones, and the best one's baseline."""
+    usable = settings[~settings["bound"] & settings["mean"].notna()]
+    ordered = usable.sort_values(["echo", "loss"], kind="stable")
+    if ordered.empty:
+        return ordered
+    baseline = ordered.index == ordered["baseline"].iloc[0]
+    others = ordered.index[~baseline][: MOST_DRAWN - baseline.sum()]
+    shown = ordered[baseline | ordered.index.isin(others)]
+    return shown if shown["echo"].all() else shown[~shown["echo"]]
+
+
+def _with_supports(settings: pd.DataFrame) -> pd.DataFrame:
+    held = settings[[any(run.holds("predictions.csv") for run in runs) for runs in settings["runs"]]]
+    # Settings that differ only in their decision have the same supports, so the best of them stands for all.
+    ordered = held.sort_values(["echo", "loss"], kind="stable")
+    return best_first(ordered.drop_duplicates([*FULL_KEY[:-1], "variant"]))
+
+
+def _rows(wanted: ByTrial, file: str) -> Iterator[tuple[Trial, Run, pd.DataFrame]]:
+    keys: dict[Run, dict[str, tuple[Trial, pd.DataFrame]]] = {}
+    for trial, settings in wanted.items():
+        for run, own in trial.first_to_hold(file, settings):
+            keys.setdefault(run, {})[trial.data.name] = trial, own[FULL_KEY].reset_index(names="setting")
+    for run, by_dataset in keys.items():
+        for part in run.parts(file):
+            for dataset, rows in part.groupby("dataset", sort=False):
+                if dataset in by_dataset:
+                    trial, own = by_dataset[dataset]
+                    yield trial, run, rows.merge(own)
+
+
+def _by_position(predictions: pd.DataFrame, trial: Trial, run: Run) -> pd.DataFrame:
+    """With each class's supports under its position, as their columns' names may differ between runs."""
+    columns = trial.data_of(run).support_columns or []
+    return predictions.rename(columns={name: position for position, name in enumerate(columns)})
+
+
+def _best_local(rows: pd.DataFrame, settings: pd.DataFrame) -> pd.DataFrame:
+    if rows.empty:
+        return rows
+    members_in_a_fold = rows.groupby(["setting", "fold"])["top_member"].nunique().groupby("setting").max()
+    local = members_in_a_fold.index[members_in_a_fold > 1]
+    return rows[rows["setting"].isin(settings.loc[local, "loss"].nsmallest(1).index)]
+
+
+def _joined(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(parts) if parts else _NO_ROWS
+
+
+def _summed(parts: list[pd.DataFrame], by: list[str]) -> pd.DataFrame:
+    return pd.concat(parts).groupby(by, as_index=False).sum() if parts else _NO_ROWS

@@ -1,0 +1,89 @@
+"""Gathering the settings that may be compared across data sets."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from confclass.report.study.trials import Trial
+from confclass.results.spelling import FULL_KEY
+
+_SETTING = FULL_KEY[1:]
+
+
+@dataclass
+class Panel:
+    """Settings that all ran on the same trials. Bounds come last."""
+
+    trials: list[Trial]
+    variants: list[str]  # for each setting
+    positions: list[tuple[int, ...]]  # for each setting, its row in each trial
+    repeated: list[str]  # trials left out because their data is already counted
+    unscored: list[str]  # trials left out because most settings have no score there
+
+    def is_part_of(self, other: "Panel") -> bool:
+        return self.trials == other.trials and set(self.positions) < set(other.positions)
+
+    def rows(self) -> list[tuple[Trial, list[int]]]:
+        """Each trial, with the rows that the settings have in it."""
+        return list(zip(self.trials, map(list, zip(*self.positions, strict=True)), strict=True))
+
+    def column(self, name: str) -> np.ndarray:
+        """A column of the trials' settings, as (data sets, settings)."""
+        return np.array([trial.settings[name].to_numpy()[rows] for trial, rows in self.rows()])
+
+    def settings(self) -> pd.DataFrame:
+        """The settings, of which those with a score on every data set are `ranked`."""
+        trial, rows = self.rows()[0]
+        table = trial.settings.loc[rows, [*_SETTING, "runs", "bound", "swept"]].reset_index(drop=True)
+        variants = self.variants if len(set(self.variants)) > 1 else ""
+        ranked = ~table["bound"] & ~np.isnan(self.column("mean")).any(axis=0)
+        return table.assign(variant=variants, ranked=ranked, failed=self.column("failed").sum(axis=0))
+
+
+def panels(trials: list[Trial]) -> list[Panel]:
+    """For each set of trials that some setting ran on, all the settings that ran on the whole of it."""
+    found = _rows_by_setting(trials)
+    result = [_panel(shared, found) for shared in dict.fromkeys(tuple(rows) for rows in found.values())]
+    result = [panel for panel in result if len(panel.trials) > 1 and panel.settings()["ranked"].sum() > 1]
+    # A few settings run again on other folds would otherwise be ranked a second time, on the same results.
+    result = [panel for panel in result if not any(panel.is_part_of(other) for other in result)]
+    return sorted(result, key=lambda panel: -len(panel.trials))
+
+
+def _rows_by_setting(trials: list[Trial]) -> dict[tuple[str, ...], dict[Trial, int]]:
+    """For each setting's key and variant, its row in each trial that has it."""
+    found: dict[tuple[str, ...], dict[Trial, int]] = {}
+    for trial in trials:
+        for row in trial.settings.itertuples():
+            for run in [] if row.swept or row.echo else row.runs:
+                scale = f"scale={run.manifest.config.get('scale')}"
+                plain = row.variant in ("", scale) or len(row.runs) > 1
+                key = (
+                    *(getattr(row, part) for part in _SETTING),
+                    scale if plain else f"{scale} {row.variant}",
+                )
+                found.setdefault(key, {}).setdefault(trial, row.Index)
+    return found
+
+
+def _panel(shared: tuple[Trial, ...], found: dict[tuple[str, ...], dict[Trial, int]]) -> Panel:
+    everywhere = {key: rows for key, rows in found.items() if all(trial in rows for trial in shared)}
+    # The tests take data sets to be independent, so the same data on other folds counts once.
+    by_data = {trial.data.data_sha256: trial for trial in reversed(shared)}
+    distinct = [trial for trial in shared if trial in by_data.values()]
+
+    def is_scored(trial: Trial) -> bool:
+        """Where most settings failed, the data set is at fault, and it goes in their place."""
+        means = trial.settings["mean"].to_numpy()[[rows[trial] for rows in everywhere.values()]]
+        return np.isnan(means).mean() <= 0.5
+
+    kept = list(filter(is_scored, distinct))
+    # A setting that `scale` doesn't affect is in `found` under each scale, with the same rows.
+    variants: dict[tuple[int, ...], str] = {}
+    bounds = shared[0].settings["bound"]
+    for key, rows in sorted(everywhere.items(), key=lambda setting: bounds[setting[1][shared[0]]]):
+        variants.setdefault(tuple(rows[trial] for trial in kept), key[-1])
+    repeated = [trial.title for trial in shared if trial not in distinct]
+    unscored = [trial.title for trial in distinct if trial not in kept]
+    return Panel(kept, list(variants.values()), list(variants), repeated, unscored)

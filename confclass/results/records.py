@@ -1,0 +1,54 @@
+"""What a reader needs of run.json. A field with a default is written only where the run has it."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+
+class DataFile(BaseModel):
+    name: str
+    sha256: str
+
+
+class SplitRecord(BaseModel):
+    kind: str
+    folds: int
+    repeats: int
+    same_as: list[int] | None = None  # for each repeat, the first with the same partition
+    train_rows: list[int] | None = None  # for each fold, where they are not all the rows that it doesn't test
+    periods: list[str] | None = None  # the first time that each fold tests
+
+
+class DataRecord(BaseModel):
+    name: str
+    files: list[DataFile]
+    data_sha256: str
+    folds_sha256: str
+    rows: int
+    columns: int
+    classes: list[Any]
+    splits: SplitRecord
+    positive: Any = None
+    costs: list[list[float]] | None = None  # [actual][predicted]
+    support_columns: list[str] | None = None  # of predictions.csv, in the order of `classes`
+
+
+class MetricRecord(BaseModel):
+    name: str
+    noun: str
+    higher_is_better: bool
+    unit: str = ""
+
+
+class Manifest(BaseModel):
+    format: Literal[1, 2]
+    command: str
+    thresholds: list[float] | None = None
+    config: dict[str, Any]
+    datasets: list[DataRecord]
+    modules: dict[str, str] = {}
+    versions: dict[str, str]
+    tables: dict[str, str]
+    metrics: list[MetricRecord] = []  # the lead metric first
+    aliases: dict[str, str] = {}  # the label that each stands for
+    bounds: list[str] = []  # the combiners that read the test labels
