@@ -1,28 +1,63 @@
 """A mean under weights learned on the reference, which confidence then adjusts row by row."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat
 from scipy.linalg import cholesky
 from scipy.optimize import nnls
+from scipy.special import logsumexp
 
 from confclass.combiners.base import Combiner, weighted_average
 from confclass.combiners.weighted import confidence_weights
 from confclass.confidence import Measure
-from confclass.core.arrays import TIE, Confidences, Floats, Profile, Support, Weights, softmax
+from confclass.core.arrays import TIE, Confidences, Floats, Labels, Profile, Support, Weights, softmax
 from confclass.core.reference import Query, Reference
 
 # From 1/8 to 8. The mildest come first, and so win ties.
 EXPONENTS = 2.0 ** (np.array(sorted(range(-6, 7), key=abs)) / 2)
 FLOOR = 1e-3  # added to supports, so that an exponent can soften a member that says exactly 0
+TEMPERATURES = 2.0 ** (np.arange(-16, 17) / 8)  # from 1/4 to 4
+
+Temperature = Annotated[float, Field(ge=0.01, le=100)] | Literal["auto"]
 
 
 class Blend(Combiner):
-    """The mean of calibrated supports, each weighted by a learned weight times a power of its confidence."""
+    """The mean of calibrated supports, each weighted by a learned weight times a power of its confidence.
+
+    A member's supports μ become (μ + 0.001)^t, normalised, with the t from 1/8 to 8 that has the least
+    squared error on the reference. The weights w are not negative, sum to 1, and give the mean of those
+    supports the least squared error. On a new row, a member counts w × κ^`power`.
+
+    Parameters
+    ----------
+    power : float
+        How much confidence counts; at 0, not at all.
+    shrinkage : float
+        This times Σw² is added to the squared error, so that few rows leave the weights near equal.
+    temperature : float or "auto"
+        The team's supports are raised to 1 / `temperature` and normalised, which changes no predicted class.
+        "auto" takes the value from 1/4 to 4 with the least log loss of the mean under w, on the reference.
+
+    Attributes
+    ----------
+    exponents_, weights_, temperature_
+        What it learned: t and w for each member, and the temperature in use.
+
+    Examples
+    --------
+    >>> Blend(power=0, temperature="auto").label
+    'blend(power=0, temperature=auto)'
+
+    References
+    ----------
+    Breiman (1996), Stacked regressions. Guo, Pleiss, Sun and Weinberger (2017), On calibration of modern
+    neural networks.
+    """
 
     power: NonNegativeFloat = 1.0
     shrinkage: Annotated[float, Field(ge=1e-3, le=1e12)] = 3.0
+    temperature: Temperature = 1.0
 
     def fit(self, reference: Reference, measure: Measure | None) -> None:
         profile, truth = reference.profile, np.eye(reference.classes)[reference.labels][:, None]
@@ -30,6 +65,11 @@ class Blend(Combiner):
         self.exponents_ = EXPONENTS[(losses <= losses.min(axis=0) + TIE).argmax(axis=0)][:, None]
         misses = np.moveaxis(calibrated(profile, self.exponents_) - truth, 1, 0).reshape(profile.shape[1], -1)
         self.weights_ = least_on_simplex(misses @ misses.T + self.shrinkage * np.eye(len(misses)))
+        if self.temperature == "auto":
+            support = np.einsum("rmc,m->rc", calibrated(profile, self.exponents_), self.weights_)
+            self.temperature_ = best_temperature(support, reference.labels)
+        else:
+            self.temperature_ = self.temperature
 
     def weigh(self, query: Query, confidence: Confidences) -> Weights:
         # Members without a learned weight are out, however confident they are.
@@ -40,12 +80,27 @@ class Blend(Combiner):
 
     def decide(self, query: Query, confidence: Confidences) -> tuple[Support, Weights]:
         weights = self.weigh(query, confidence)
-        return weighted_average(calibrated(query.profile, self.exponents_), weights), weights
+        support = weighted_average(calibrated(query.profile, self.exponents_), weights)
+        return tempered(support, self.temperature_), weights
 
 
 def calibrated(profile: Profile, exponents: Floats) -> Profile:
     """Supports to a power, normalised: above 1 sharpens a member, below 1 softens it."""
     return softmax(exponents * np.log(profile + FLOOR), axis=2)
+
+
+def tempered(support: Support, temperature: float) -> Support:
+    """Positive supports to the power 1 / temperature, normalised. At 1, not even their rounding changes."""
+    return support if temperature == 1 else softmax(np.log(support) / temperature, axis=1)
+
+
+def best_temperature(support: Support, labels: Labels) -> float:
+    """The temperature with the least log loss, summed over the rows, plus the square of its logarithm."""
+    logs = np.log(support)
+    for_truth = logs[np.arange(len(labels)), labels].sum()
+    losses = np.array([logsumexp(logs / each, axis=1).sum() - for_truth / each for each in TEMPERATURES])
+    # Without the second term, a few rows that are all classified rightly would make the team certain.
+    return float(TEMPERATURES[(losses + np.log(TEMPERATURES) ** 2).argmin()])
 
 
 def least_on_simplex(form: Floats) -> Floats:

@@ -59,3 +59,32 @@ def test_a_member_without_a_learned_weight_stays_out_when_it_alone_is_confident(
     support, weights = combined({"method": "blend", "shrinkage": 0.001}, query, [[0, 1]])
     assert_allclose(weights, [[1, 0]])
     assert support[0, 0] > 0.8
+
+
+@given(stages(coarse=False), st.sampled_from([0.5, 3]))
+def test_a_temperature_raises_the_supports_to_its_inverse(stage, temperature):
+    plain = combined("blend", stage.query, stage.confidence)[0] ** (1 / temperature)
+    support, _ = combined({"method": "blend", "temperature": temperature}, stage.query, stage.confidence)
+    assert_allclose(support, plain / plain.sum(axis=1, keepdims=True))
+
+
+def test_the_automatic_temperature_sharpens_a_mean_of_independent_members():
+    # Each member is calibrated and their evidence is independent, so the mean is too unsure.
+    rng = np.random.default_rng(0)
+    labels = rng.integers(2, size=1200)
+    second = 1 / (1 + np.exp(-rng.normal(labels[:, None] - 0.5, 1, (1200, 4))))
+    profile = np.stack([1 - second, second], axis=2)
+    query = query_of(profile[600:], judged=profile[:600], labels=labels[:600])
+
+    def log_loss(temperature):
+        support, _ = combined({"method": "blend", "temperature": temperature}, query)
+        return -np.log(support[np.arange(600), labels[600:]]).mean()
+
+    assert log_loss("auto") < log_loss(1) - 0.1
+    assert log_loss("auto") < min(map(log_loss, [0.2, 0.25, 0.3, 0.4])) + 0.01
+
+
+def test_two_rows_that_are_right_do_not_make_the_team_certain():
+    judged = [[[0.52, 0.48]], [[0.48, 0.52]]]
+    support, _ = combined({"method": "blend", "temperature": "auto"}, query_of(judged, judged, [0, 1]))
+    assert 0.6 < support[0, 0] < 0.8
