@@ -31,7 +31,8 @@ import click
     "--rope",
     type=click.FloatRange(min=0),
     metavar="SIZE",
-    help="Differences up to this size count as practically equal.  [default: 1 point of a percentage; else 0.01]",
+    help="Differences up to this size count as practically equal.  "
+    "[default: 1 point of a percentage; else 0.01]",
 )
 @click.option(
     "--post-hoc",
@@ -56,10 +57,9 @@ import click
 @click.option(
     "--latex-width",
     type=click.IntRange(min=100),
-    default=345,
-    show_default=True,
     metavar="POINTS",
-    help="The widest that a LaTeX table may be. A two-column article has room for 469.",
+    help="The widest that a LaTeX table may be.  [default: 469, both columns of an article, for the tables "
+    "of a study; else 345, an article of one column]",
 )
 def report(path: Path, rope: float | None, **options: Any) -> None:
     """Say which settings are better, and how sure that is.

@@ -8,7 +8,7 @@ import pandas as pd
 
 from confclass.files import write_whole
 from confclass.report.rendering.document import Section
-from confclass.report.rendering.latex import ARTICLE_WIDTH, sections_latex, tables_latex
+from confclass.report.rendering.latex import sections_latex, tables_latex
 from confclass.report.rendering.layout import sections_text
 from confclass.report.rendering.markdown import sections_markdown
 from confclass.report.rendering.page import FIGURES, render_page
@@ -26,6 +26,7 @@ from confclass.report.study.trials import Trial, gather
 from confclass.results.reading import read_runs
 from confclass.results.tables import to_csv
 
+_LATEX_HINT = "For one narrow column, add --latex-width 345. For each data set's own table, add --full."
 _FIGURE_FILES = [*(f"{kind}-*.pdf" for kind in ["sweep", "grid", "ranks", *KINDS]), "diversity.pdf"]
 
 
@@ -40,7 +41,7 @@ def write_report(
     post_hoc: str = "wilcoxon",
     full: bool = False,
     form: str = "text",
-    latex_width: float = ARTICLE_WIDTH,
+    latex_width: float | None = None,
 ) -> str:
     """Write report.html, comparisons.csv and the figures in `path`, and return what to print."""
     remarks = []  # for the page; `note` hears them too
@@ -99,12 +100,12 @@ def _narrowed(trials: list[Trial], only: Sequence[str], baseline: str | None, na
     return narrowed
 
 
-def _latex(sections: list[Section], is_study: bool, width: float) -> str:
+def _latex(sections: list[Section], is_study: bool, width: float | None) -> str:
     """A study's paper wants the tables across the data sets, and not one for each."""
     leading = [part for section in sections if section.leads for part in section.parts]
     if not (is_study and leading):
         return sections_latex(sections, width)
-    return tables_latex([*leading, "--full adds each data set's own table."], width)
+    return tables_latex([*leading, _LATEX_HINT], width)
 
 
 def _write(path: Path, page: str, comparisons: str, pdfs: dict[str, bytes]) -> None:

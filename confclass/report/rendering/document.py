@@ -15,6 +15,7 @@ class Cell:
     spread: str = ""  # shown after ±
     mark: str = ""
     best: bool = False
+    close: bool = False  # it cannot be told from the best
     shade: str = ""  # its background on the page, as #rrggbb
 
 
@@ -51,13 +52,17 @@ class Table:
     folded: bool = False  # a detail, closed at first in HTML
     apart: list[int] = field(default_factory=list)  # rows that stay last, however the page sorts the others
     footer: list[list[Cell]] = field(default_factory=list)  # rows that sum up the others
-    bold: str = ""  # what bold means, where the reader must see it in plain text too
+    best: str = ""  # what a best cell is, where that needs a note, and a sign in plain text
+    close: str = ""  # the same for a close cell
     named_columns: bool = False  # the headings are settings' names, which may take several lines
     anchor: str = ""  # what LaTeX's \ref calls it
 
-    def all_notes(self, bold: str = "Bold") -> list[str]:
-        """The notes, after one on what is in bold, or on the sign that stands for bold."""
-        return [f"{bold}: {self.bold}.", *self.notes] if self.bold else self.notes
+    def all_notes(self, best: str = "Bold", close: str = "Underlined") -> list[str]:
+        """The notes, after those on best and close cells, which begin with how the format shows them."""
+        keys = [
+            f"{look}: {meaning}." for look, meaning in [(best, self.best), (close, self.close)] if meaning
+        ]
+        return [*keys, *self.notes]
 
 
 @dataclass

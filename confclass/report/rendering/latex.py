@@ -9,8 +9,9 @@ from confclass.report.rendering.layout import Piece, fit, heading_lines
 
 # In points.
 ARTICLE_WIDTH = 345  # of the text in the one-column article class, the narrowest in common use
+TWO_COLUMN_WIDTH = 469  # of the text in the same class with two columns
 _COLUMN_WIDTH = 220  # a table within this fits one column of two; a wider one spans both
-_GAP, _MARK = 6, 6
+_GAP, _MARK = 5, 6
 _BOLD, _SMALL = 1.17, 0.95  # times the width of plain text
 
 LINES = 42  # in one table; a float cannot break across pages
@@ -18,7 +19,7 @@ _MOST_WAITING = 16  # floats; LaTeX holds only so many
 _NEEDS = r"% Needs \usepackage{booktabs}"
 
 
-def sections_latex(sections: list[Section], width: float = ARTICLE_WIDTH) -> str:
+def sections_latex(sections: list[Section], width: float | None = None) -> str:
     blocks, waiting = [_NEEDS], 0
     for section in sections:
         if section.parts:
@@ -27,20 +28,22 @@ def sections_latex(sections: list[Section], width: float = ARTICLE_WIDTH) -> str
             if isinstance(part, str):
                 blocks.append(rf"{{\raggedright {escape(part)}\par}}")
                 continue
-            for text in _floats(part, width):
+            for text in _floats(part, width or ARTICLE_WIDTH):
                 waiting = (waiting + 1) % _MOST_WAITING
                 blocks.append(text if waiting else f"{text}\n\\clearpage")
     return "\n\n".join(blocks) + "\n"
 
 
-def tables_latex(parts: list[str | Table], width: float = ARTICLE_WIDTH) -> str:
+def tables_latex(parts: list[str | Table], width: float | None = None) -> str:
     """Just the tables, for a paper that has words of its own. Paragraphs become comments."""
     blocks = [_NEEDS]
     for part in parts:
         if isinstance(part, str):
-            blocks.append(textwrap.fill(escape(part), 100, initial_indent="% ", subsequent_indent="% "))
+            blocks.append(
+                textwrap.fill(" ".join(part.split()), 100, initial_indent="% ", subsequent_indent="% ")
+            )
         else:
-            blocks += _floats(part, width)
+            blocks += _floats(part, width or TWO_COLUMN_WIDTH)
     return "\n\n".join(blocks) + "\n"
 
 
@@ -50,11 +53,10 @@ def _floats(table: Table, room: float) -> list[str]:
     pieces = fit(table, widths, room + _GAP)
     # Floats of one kind keep their order, so all pieces of a table are of one kind.
     widest = max(sum(widths[column] for column in piece.columns) for piece in pieces)
-    kind = "table" if widest <= _COLUMN_WIDTH else "table*"
     floats: list[str] = []
     for piece in pieces:
         for lines in _pages(table, piece, marked):
-            floats.append(_float(table, piece, lines, kind, continued=bool(floats)))
+            floats.append(_float(table, piece, lines, widest - _GAP, continued=bool(floats)))
     return floats
 
 
@@ -89,7 +91,10 @@ def _pages(table: Table, piece: Piece, marked: list[bool]) -> list[list[str]]:
     return pages
 
 
-def _float(table: Table, piece: Piece, lines: list[str], kind: str, continued: bool) -> str:
+def _float(table: Table, piece: Piece, lines: list[str], width: float, continued: bool) -> str:
+    kind = "table" if width <= _COLUMN_WIDTH else "table*"
+    # Where the text is narrower than the table, a box of its width shares the excess between the margins.
+    box, box_end = (r"\makebox[\linewidth]{", "}") if width > ARTICLE_WIDTH else ("", "")
     shared = f" ({'; '.join(table.shared)})" if table.shared else ""
     caption = (
         f"{table.title}, continued."
@@ -101,15 +106,15 @@ def _float(table: Table, piece: Piece, lines: list[str], kind: str, continued: b
     return "\n".join(
         [
             rf"\begin{{{kind}}}[!htbp]",
-            rf"\centering\footnotesize\setlength{{\tabcolsep}}{{{_GAP // 2}pt}}",
-            rf"\caption{{{escape(caption)}}}{label}\smallskip",
-            rf"\begin{{tabular}}{{@{{}}{alignment}@{{}}}}",
+            rf"\centering\footnotesize\setlength{{\tabcolsep}}{{{_GAP / 2}pt}}",
+            rf"\caption{{{escape(caption)}}}{label}\medskip",
+            rf"{box}\begin{{tabular}}{{@{{}}{alignment}@{{}}}}",
             r"\toprule",
             " & ".join(_heading(heading_lines(table, column)) for column in piece.columns) + r" \\",
             r"\midrule",
             *lines,
             r"\bottomrule",
-            r"\end{tabular}",
+            rf"\end{{tabular}}{box_end}",
             rf"\end{{{kind}}}",
         ]
     )
@@ -126,9 +131,10 @@ def _cell(cell: Cell, numeric: bool, marked: bool) -> str:
         text = re.sub("^[-+]", r"$\g<0>$", text)
     if cell.best:
         text = rf"\textbf{{{text}}}"
+    elif cell.close:
+        text = rf"\underline{{{text}}}"
     if cell.spread:
         text += rf"{{\scriptsize$\pm${cell.spread}}}"
     if marked and text:  # every cell leaves room for a mark, so that the digits line up
-        mark = r"\approx" if cell.mark == "≈" else cell.mark
-        text += (rf"\rlap{{$^{{{mark}}}$}}" if mark else "") + r"\enspace"
+        text += (rf"\rlap{{$^{{{cell.mark}}}$}}" if cell.mark else "") + r"\enspace"
     return text

@@ -11,7 +11,8 @@ from confclass.report.rendering.document import Cell, Section, Table
 
 WIDTH = 100
 GAP = "  "
-HEADING = 15  # characters in a line of a column's name
+BEST, CLOSE = "*", "≈"  # in place of bold and underlining
+HEADING = 11  # characters in a line of a column's name
 _ONE_LINE = dict.fromkeys(range(32), " ")
 # Where a name may break, the best places first.
 _BREAKS = [r"(?= \+ )", r"(?=\()|(?<=,)(?= )", r"(?<!\+)(?= )", "(?<=[_=])"]
@@ -48,8 +49,8 @@ def aligned_columns(table: Table) -> list[list[str]]:
     columns = []
     for position, heading in enumerate(headings):
         cells = [row[position] for row in table.rows]
-        if table.bold:
-            cells = [replace(cell, mark="*") if cell.best else cell for cell in cells]
+        if table.best:
+            cells = [replace(cell, mark=BEST if cell.best else CLOSE if cell.close else "") for cell in cells]
         is_label = position < table.labels
         body = [cell.text for cell in cells] if is_label else _aligned_numbers(cells)
         texts = [
@@ -129,7 +130,7 @@ def table_text(table: Table) -> str:
                 lines += [""] * bool(position) + [wrapped(f"[{heading}]", " ")]
             lines += [body[row] for row in rows]
         lines += [rule, *footer] if footer else []
-    if notes := table.all_notes(bold="*"):
+    if notes := table.all_notes(BEST, CLOSE):
         lines += ["", *map(wrapped, notes)]
     return "\n".join(lines).strip("\n")
 

@@ -4,7 +4,7 @@ import html
 import re
 
 from confclass.report.rendering.document import Cell, Section, Table
-from confclass.report.rendering.layout import split_columns
+from confclass.report.rendering.layout import CLOSE, split_columns
 
 MOST_NAMED_COLUMNS = 8
 
@@ -36,9 +36,13 @@ def _table(table: Table) -> str:
         for columns in split_columns([1] * len(table.header), list(range(table.labels)), room)
     ]
     shared = f" ({escape('; '.join(table.shared))})" if table.shared else ""
-    return "\n\n".join([f"**{escape(table.title)}**{shared}", *grids, *map(escape, table.all_notes())])
+    return "\n\n".join(
+        [f"**{escape(table.title)}**{shared}", *grids, *map(escape, table.all_notes(close=CLOSE))]
+    )
 
 
 def _cell(cell: Cell) -> str:
     text = escape(cell.text) + (f" ± {cell.spread}" if cell.spread else "")
-    return ((f"**{text}**" if cell.best else text) + f" {escape(cell.mark)}").rstrip()
+    return (
+        (f"**{text}**" if cell.best else text) + f" {CLOSE if cell.close else escape(cell.mark)}"
+    ).rstrip()

@@ -15,7 +15,9 @@ _A4 = 132  # characters across a printed table
 _WRAPPED_LABELS = 45  # characters that the labels of a row need in print, where they can take several lines
 
 
-def render_page(title: str, sections: list[Section], latex_width: float) -> tuple[str, dict[str, bytes]]:
+def render_page(
+    title: str, sections: list[Section], latex_width: float | None
+) -> tuple[str, dict[str, bytes]]:
     """The HTML, and the PDF of each figure by file name."""
     pdfs: dict[str, bytes] = {}
 

@@ -57,8 +57,8 @@ def _section(title: str, anchor: str, standings: Standings, options: Options, na
     section.parts.append(_rank_table(standings, anchor, options, names))
     if ranking.pairs_tested and len(ranking.mean_ranks) <= MOST_PAIRED:
         caption = (
-            f"Critical-difference diagram. A bar joins settings that {ranking.test} cannot "
-            f"tell apart at {ALPHA}."
+            f"Critical-difference diagram. A bar joins settings of which {ranking.test} tells no "
+            f"two apart at {ALPHA}."
         )
         section.details.append(Picture(f"ranks-{title}", caption, partial(rank_figure, ranking)))
     if len(ranking.pairs) <= MOST_PRINTED_PAIRS:
@@ -142,7 +142,7 @@ def _rank_table(standings: Standings, anchor: str, options: Options, names: Name
         test = "the z test of mean ranks" if options.post_hoc == "nemenyi" else "Wilcoxon's test"
         notes.append(
             f"p: {test} against the baseline, with Holm's correction. better, equal, worse: the Bayesian "
-            f"signed-rank test, in which differences up to {options.rope:g} count as equal."
+            f"signed-rank test, in which differences up to {metric.size(options.rope)} count as equal."
         )
     notes += [f"{entry}." for entry in names.legend(" ".join(settings["name"]))]
     title = f"Mean ranks by {metric.noun} over {len(panel.trials)} data sets, and tests against the baseline"

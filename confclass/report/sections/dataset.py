@@ -110,12 +110,13 @@ def _cautions(trial: Trial, settings: pd.DataFrame) -> list[str]:
             "A repeated partition is no new evidence, so the tests count it once."
         )
     folds = trial.scores.shape[1]
-    for row in settings[settings["failed"] > 0].itertuples():
-        failures = row.runs[0].tables["failures.csv"]
-        own = (failures[FULL_KEY] == [getattr(row, part) for part in FULL_KEY]).all(axis=1)
+    for index in settings.index[settings["failed"] > 0]:
+        row = settings.loc[index]
+        failures = row["runs"][0].tables["failures.csv"]
+        own = (failures[FULL_KEY] == row[FULL_KEY].tolist()).all(axis=1)
         cautions.append(
-            f"{row.name} failed on {row.failed} of {counted(folds, 'fold')}, so it has no score and is left "
-            f"out of the tests. The first failure: {failures.loc[own, 'message'].iloc[0]}"
+            f"{row['name']} failed on {row['failed']} of {counted(folds, 'fold')}, so it has no score and is "
+            f"left out of the tests. The first failure: {failures.loc[own, 'message'].iloc[0]}"
         )
     undefined = settings.loc[settings["failed"] == 0, "undefined"]
     if undefined.any():

@@ -93,7 +93,7 @@ def _key(trials: list[Trial], metric: RecordedMetric, rope: float, names: Names)
         "minus the baseline's."
     ]
     if any(trial.settings["p_value"].notna().any() for trial in trials):
-        size = f"{rope:g}" + (" point" if rope == 1 else " points") * bool(metric.unit)
+        size = metric.size(rope)
         lines += [
             "p is from the corrected resampled t-test on paired folds, with Holm's correction within the "
             f"data set. Significant means p < {ALPHA}. Settings that cannot be told apart may still differ.",

@@ -7,8 +7,6 @@ from confclass.report.statistics.paired import ALPHA
 from confclass.report.statistics.standings import Standings
 from confclass.report.study.labels import Names, bound_note
 
-CLOSE = "≈"
-
 
 def paper_table(standings: Standings, anchor: str, names: Names) -> Table:
     panel, settings, metric = standings.panel, standings.settings, standings.panel.trials[0].metric
@@ -17,8 +15,12 @@ def paper_table(standings: Standings, anchor: str, names: Names) -> Table:
     def cell(at: tuple[int, int]) -> Cell:
         if np.isnan(means[at]):
             return Cell("failed" if failed[at] else "undefined")
-        mark = CLOSE if standings.close[at] else ""
-        return number(means[at], metric.form, spreads[at], mark, standings.best[at])
+        # Three digits of a deviation are plenty, and keep the columns narrow and in line.
+        form = ".1f" if spreads[at] >= 10 else metric.form
+        spread = number(spreads[at], form).text
+        return Cell(
+            number(means[at], metric.form).text, spread, best=standings.best[at], close=standings.close[at]
+        )
 
     rows = [
         [Cell(names(trial.data.name)), *(cell((row, column)) for column in range(len(settings)))]
@@ -27,18 +29,19 @@ def paper_table(standings: Standings, anchor: str, names: Names) -> Table:
     is_baseline = settings["name"] == standings.baseline
     best_rank = settings["rank"].min()
     footer = {
-        "mean": [number(mean, metric.form) for mean in means.mean(axis=0)],
+        "average": [number(mean, metric.form) for mean in means.mean(axis=0)],
         "mean rank": [number(rank, best=rank == best_rank) for rank in settings["rank"]],
         "win/tie/loss": [Cell(record) for record in settings["by_mean"].mask(is_baseline, "baseline")],
     }
-    notes = [f"win/tie/loss: against {standings.baseline}, by the mean on each data set."]
+    notes = [
+        f"win/tie/loss: the data sets on which it beats, equals and trails the baseline "
+        f"({standings.baseline})."
+    ]
+    close = ""
     if settings["by_test"].ne("").any():
         footer["significant"] = [Cell(record) for record in settings["by_test"]]
-        notes = [
-            f"{CLOSE}: not significantly worse, by the corrected resampled t-test with Holm's correction "
-            f"at {ALPHA}.",
-            f"{notes[0]} significant: the same, by that test.",
-        ]
+        close = f"not significantly worse (corrected resampled t-test with Holm's correction, at {ALPHA})"
+        notes.append("significant: the same count by that test.")
     notes += [bound_note(name) for name in settings.loc[settings["bound"], "name"]]
     notes += left_out(standings)
     notes += [
@@ -51,7 +54,8 @@ def paper_table(standings: Standings, anchor: str, names: Names) -> Table:
         rows,
         notes=notes,
         footer=[[Cell(name), *cells] for name, cells in footer.items()],
-        bold=f"the {metric.best} on each data set",
+        best=f"the {metric.best} on each data set",
+        close=close,
         named_columns=True,
         anchor=anchor,
     )

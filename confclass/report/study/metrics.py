@@ -53,6 +53,10 @@ class RecordedMetric:
     def show(self, value: float) -> str:
         return f"{value:{self.form}}{self.unit}"
 
+    def size(self, difference: float) -> str:
+        """A difference of two scores, in words."""
+        return f"{difference:g}" + (" point" if difference == 1 else " points") * bool(self.unit)
+
     def scores(self, folds: pd.DataFrame) -> pd.Series:
         return 100 - folds["error"] if self == ACCURACY else folds[self.name]
 

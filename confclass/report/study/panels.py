@@ -55,7 +55,7 @@ def _rows_by_setting(trials: list[Trial]) -> dict[tuple[str, ...], dict[Trial, i
     """For each setting's key and variant, its row in each trial that has it."""
     found: dict[tuple[str, ...], dict[Trial, int]] = {}
     for trial in trials:
-        for row in trial.settings.itertuples():
+        for row in trial.settings[[*_SETTING, "variant", "runs", "swept", "echo"]].itertuples():
             for run in [] if row.swept or row.echo else row.runs:
                 scale = f"scale={run.manifest.config.get('scale')}"
                 plain = row.variant in ("", scale) or len(row.runs) > 1
