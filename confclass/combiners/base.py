@@ -1,25 +1,52 @@
 """What a combiner is: it turns a team's profile, and its members' confidence, into one support per class."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from confclass.confidence import Measure
-from confclass.core.arrays import Confidences, Profile, Support, Weights
+from confclass.core.arrays import Confidences, Floats, Profile, Support, Weights
 from confclass.core.method import Method
-from confclass.core.reference import Query, Reference
+from confclass.core.reference import BareQuery, Need, Query, Reference
 
 
 class Combiner(Method, abstract=True):
-    """A subclass writes `combine`. Its result must not be negative, and is normalised afterwards."""
+    """Turns a team's profile, and its members' confidence, into one support per class.
+
+    The pipeline calls one hook, `decide`. Most subclasses write only `combine`, which that calls, and `fit`
+    if they learn. The result must not be negative, and is normalised afterwards.
+
+    Examples
+    --------
+    >>> class SoftBest(Combiner):
+    ...     sharpness: float = 10.0
+    ...
+    ...     def combine(self, profile, confidence):
+    ...         return weighted_average(profile, np.exp(self.sharpness * (confidence - 1)))
+    """
 
     slot: ClassVar[str] = "combiner"
     tunable: ClassVar[bool] = True
+
     uses_confidence: ClassVar[bool] = True  # if not, the config's measure is not fitted, and confidence is 1
     hardened: ClassVar[bool] = False  # whether the profile it gets holds votes in place of supports
+    needs: ClassVar[Need] = Need.OUTPUTS
+    reads_truth: ClassVar[bool] = False  # a bound: it gets `query.truth`, and cannot predict
+    swept: ClassVar[str | None] = None  # a parameter whose values `sweep` serves in one call
+    follows_one: ClassVar[bool] = False  # whether a row's result is that of one member
+    heeds_extremes: ClassVar[bool] = False  # whether one member that is far off outweighs the rest
+    spreading_advice: ClassVar[str] = ""  # how to make it follow more than one member
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.unless_declared(needs=Need.UNSEEN, swept=None)
 
     def fit(self, reference: Reference, measure: Measure | None) -> None:
         """Learn from the reference, into attributes that end in `_`. Each fold fits a copy."""
+
+    def decide(self, query: Query, confidence: Confidences) -> tuple[Support, Weights]:
+        """The supports, and how much each member counted."""
+        return self.combine(self.opinions(query), confidence), self.weigh(query, confidence)
 
     def combine(self, profile: Profile, confidence: Confidences) -> Support:
         raise NotImplementedError("a combiner needs the method combine(self, profile, confidence)")
@@ -28,11 +55,12 @@ class Combiner(Method, abstract=True):
         """How much each member counts. Those above 0 are the members kept."""
         return query.everyone
 
-    def decide(self, query: Query, confidence: Confidences) -> tuple[Support, Weights]:
-        return self.combine(self.opinions(query), confidence), self.weigh(query, confidence)
-
     def opinions(self, query: Query) -> Profile:
         return query.outputs.votes if self.hardened else query.profile
+
+    def sweep(self, query: Query, confidence: Confidences, values: Floats) -> tuple[Floats, Floats]:
+        """Supports (values, rows, classes) and members kept (values, rows), for rising values of `swept`."""
+        raise NotImplementedError("a combiner that declares `swept` needs the method sweep")
 
     def own_measure(self) -> Measure | None:
         """A preset's measure, which takes the place of the config's."""
@@ -40,8 +68,8 @@ class Combiner(Method, abstract=True):
 
     @property
     def trained(self) -> bool:
-        """Whether it reads the reference."""
-        return type(self).fit is not Combiner.fit
+        """Whether it reads the team's output on the reference."""
+        return self.needs > Need.NOTHING
 
 
 class Averaging(Combiner, abstract=True):
@@ -50,6 +78,10 @@ class Averaging(Combiner, abstract=True):
     def decide(self, query: Query, confidence: Confidences) -> tuple[Support, Weights]:
         weights = self.weigh(query, confidence)
         return weighted_average(self.opinions(query), weights), weights
+
+    def combine(self, profile: Profile, confidence: Confidences) -> Support:
+        support, _ = self.decide(BareQuery(profile), np.asarray(confidence, dtype=float))
+        return support
 
 
 def weighted_average(profile: Profile, weights: Weights) -> Support:

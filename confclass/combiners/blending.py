@@ -8,7 +8,7 @@ from scipy.linalg import cholesky
 from scipy.optimize import nnls
 from scipy.special import logsumexp
 
-from confclass.combiners.base import Combiner, weighted_average
+from confclass.combiners.base import Averaging, weighted_average
 from confclass.combiners.weighted import confidence_weights
 from confclass.confidence import Measure
 from confclass.core.arrays import TIE, Confidences, Floats, Labels, Profile, Support, Weights, softmax
@@ -22,7 +22,7 @@ TEMPERATURES = 2.0 ** (np.arange(-16, 17) / 8)  # from 1/4 to 4
 Temperature = Annotated[float, Field(ge=0.01, le=100)] | Literal["auto"]
 
 
-class Blend(Combiner):
+class Blend(Averaging):
     """The mean of calibrated supports, each weighted by a learned weight times a power of its confidence.
 
     A member's supports μ become (μ + 0.001)^t, normalised, with the t from 1/8 to 8 that has the least

@@ -9,7 +9,7 @@ from confclass.confidence import Measure
 from confclass.confidence.base import confidence_of
 from confclass.core.arrays import TIE, Confidences, Floats, Weights, harden, normalise
 from confclass.core.parameters import Share
-from confclass.core.reference import Query, Reference
+from confclass.core.reference import Need, Query, Reference
 
 _CANDIDATES = np.arange(21) / 20
 
@@ -23,22 +23,40 @@ class FilteredMean(Averaging, aliases=("fmva",)):
     fallback: Literal["best", "all"] = "best"
 
     @property
-    def trained(self) -> bool:
-        return self.threshold == "auto"
+    def needs(self) -> Need:  # type: ignore[override]
+        return Need.UNSEEN if self.threshold == "auto" else Need.NOTHING
+
+    @property
+    def swept(self) -> str | None:  # type: ignore[override]
+        return None if self.threshold == "auto" else "threshold"
 
     def fit(self, reference: Reference, measure: Measure | None) -> None:
-        if self.threshold != "auto":
-            self.threshold_ = self.threshold
-            return
-        errors = np.zeros(len(_CANDIDATES))
-        for query, labels in reference.queries(out_of_fold=True):
+        self.threshold_ = (
+            self._best_threshold(reference, measure) if self.threshold == "auto" else self.threshold
+        )
+
+    def _best_threshold(self, reference: Reference, measure: Measure | None) -> float:
+        """The lowest of those that do best by the lead metric, with each row out of its own neighbourhood."""
+        blocks, predictions = [], []
+        for query, _ in reference.queries(out_of_fold=True):
             supports, _ = self.sweep(query, confidence_of(measure, query), _CANDIDATES)
-            predicted = harden(np.moveaxis(supports, 2, 0), query.outputs.precedence)
-            errors += (predicted != labels).sum(axis=1)
-        self.threshold_ = _CANDIDATES[errors.argmin()]
+            blocks.append(supports)
+            predictions.append(harden(np.moveaxis(supports, 2, 0), query.outputs.precedence))
+        by_threshold = zip(
+            np.hstack(predictions).astype(np.intp), np.concatenate(blocks, axis=1), strict=True
+        )
+        losses = [
+            reference.aim.loss(reference.labels, predicted, support) for predicted, support in by_threshold
+        ]
+        return float(_CANDIDATES[np.argmin(losses)])
 
     def weigh(self, query: Query, confidence: Confidences) -> Weights:
-        return or_everyone((confidence + TIE >= self.threshold_) | self._always_kept(confidence))
+        threshold = getattr(self, "threshold_", self.threshold)
+        if threshold == "auto":
+            raise ValueError(
+                "'threshold: auto' is chosen in fitting. To combine without that, give a number."
+            )
+        return or_everyone((confidence + TIE >= threshold) | self._always_kept(confidence))
 
     def sweep(self, query: Query, confidence: Confidences, thresholds: Floats) -> tuple[Floats, Floats]:
         """Supports (thresholds, rows, classes) and members kept (thresholds, rows), for rising thresholds.

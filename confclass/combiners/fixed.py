@@ -4,12 +4,16 @@ import numpy as np
 
 from confclass.combiners.base import Combiner
 from confclass.core.arrays import LOG_TINY, TIE, Confidences, Profile, Support, softmax
+from confclass.core.reference import Need
 
 
-class Mean(Combiner, aliases=("mva",)):
-    """The mean of the members' supports."""
-
+class _Fixed(Combiner, abstract=True):
     uses_confidence = False
+    needs = Need.NOTHING
+
+
+class Mean(_Fixed, aliases=("mva",)):
+    """The mean of the members' supports."""
 
     def combine(self, profile: Profile, confidence: Confidences) -> Support:
         return profile.mean(axis=1)
@@ -20,52 +24,53 @@ class Vote(Mean):
 
     hardened = True
 
+    def combine(self, profile: Profile, confidence: Confidences) -> Support:
+        # The pipeline passes votes, which this leaves as they are. Supports are hardened here.
+        return np.mean(profile + TIE >= np.max(profile, axis=2, keepdims=True), axis=1)
+
 
 class Sum(Mean):
     """The sum of the members' supports, which normalised is their mean."""
 
 
-class Product(Combiner):
+class Product(_Fixed):
     """The product of the members' supports."""
 
-    uses_confidence = False
+    heeds_extremes = True
 
     def combine(self, profile: Profile, confidence: Confidences) -> Support:
         # With a floor, a row on which every class has a 0 goes to the class with the fewest.
         return softmax(np.log(np.maximum(profile, np.exp(LOG_TINY - 1))).sum(axis=1), axis=1)
 
 
-class Min(Combiner):
+class Min(_Fixed):
     """Each class's smallest support."""
 
-    uses_confidence = False
+    heeds_extremes = True
 
     def combine(self, profile: Profile, confidence: Confidences) -> Support:
         return profile.min(axis=1)
 
 
-class Max(Combiner):
+class Max(_Fixed):
     """Each class's largest support."""
 
-    uses_confidence = False
+    heeds_extremes = True
+    follows_one = True
 
     def combine(self, profile: Profile, confidence: Confidences) -> Support:
         return profile.max(axis=1)
 
 
-class Median(Combiner):
+class Median(_Fixed):
     """Each class's median support."""
-
-    uses_confidence = False
 
     def combine(self, profile: Profile, confidence: Confidences) -> Support:
         return np.median(profile, axis=1)
 
 
-class Borda(Combiner):
+class Borda(_Fixed):
     """A class gets a point from each member for each class it beats, and half a point for a tie."""
-
-    uses_confidence = False
 
     def combine(self, profile: Profile, confidence: Confidences) -> Support:
         _, members, classes = profile.shape

@@ -7,10 +7,18 @@ from pydantic import Field
 
 from confclass.combiners.base import Combiner
 from confclass.core.arrays import TIE, Confidences, Floats, Profile, Support, normalise
+from confclass.core.reference import Need
 
 
 class _Integral(Combiner, abstract=True):
+    needs = Need.NOTHING
+    spreading_advice = "Give it a `total`, such as 1.5."
+
     total: Annotated[float, Field(ge=1e-3)] | None = None
+
+    @property
+    def follows_one(self) -> bool:  # type: ignore[override]
+        return self.total is None
 
     def ranked(self, profile: Profile, confidence: Confidences) -> tuple[Floats, Floats]:
         """Supports sorted downward, and the measure of the members so far: both (rows, classes, members)."""

@@ -3,14 +3,20 @@
 import numpy as np
 
 from confclass.combiners.base import Combiner
-from confclass.core.arrays import Labels, Support
-from confclass.core.reference import Query
+from confclass.core.arrays import Confidences, Labels, Support, Weights
+from confclass.core.reference import Need, Query
 
 
 class Oracle(Combiner):
     """Right whenever any member is. A bound that reads the test label, not a usable method."""
 
     uses_confidence = False
+    needs = Need.NOTHING
+    reads_truth = True
+
+    def decide(self, query: Query, confidence: Confidences) -> tuple[Support, Weights]:
+        assert query.truth is not None
+        return self.bound(query, query.truth), query.everyone
 
     def bound(self, query: Query, truth: Labels) -> Support:
         votes = query.outputs.votes.mean(axis=1)

@@ -5,12 +5,13 @@ from confclass.combiners.weighted import confidence_weights, most_confident
 from confclass.confidence import Learned, LocalAccuracy, LocalStreak, Measure
 from confclass.core.arrays import TIE, Confidences, Weights
 from confclass.core.parameters import Count
-from confclass.core.reference import Query
+from confclass.core.reference import Need, Query
 
 
 class Preset(Averaging, abstract=True):
     uses_confidence = False
     hardened = True
+    needs = Need.NOTHING
 
     k: Count = 7
 
@@ -22,6 +23,7 @@ class OLA(Preset):
     """Preset, overall local accuracy: the member with the best local accuracy."""
 
     hardened = False
+    follows_one = True
 
     def weigh(self, query: Query, confidence: Confidences) -> Weights:
         return most_confident(query, confidence, 1)
@@ -48,7 +50,7 @@ class DesP(Preset):
     """Preset, DES-Performance: the members whose local accuracy is above chance vote."""
 
     def weigh(self, query: Query, confidence: Confidences) -> Weights:
-        return or_everyone(confidence > 1 / query.reference.classes + TIE)
+        return or_everyone(confidence > 1 / len(query.outputs.scores) + TIE)
 
 
 class KNOP(KnoraU):

@@ -31,6 +31,8 @@ def _lowest(losses: Floats, order: Integers) -> int:
 class SingleBest(_Static, aliases=("sbs",)):
     """The member with the best accuracy on the reference."""
 
+    follows_one = True
+
     def choose(self, reference: Reference, order: Integers) -> Floats:
         return (np.arange(len(order)) == _lowest(-reference.correct.mean(axis=0), order)).astype(float)
 

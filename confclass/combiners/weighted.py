@@ -6,11 +6,13 @@ from pydantic import NonNegativeFloat
 from confclass.combiners.base import Averaging, or_everyone
 from confclass.core.arrays import TIE, Confidences, Mask, Weights
 from confclass.core.parameters import Count
-from confclass.core.reference import Query
+from confclass.core.reference import Need, Query
 
 
 class WeightedMean(Averaging):
     """The mean of the members' supports, each weighted by a power of its confidence."""
+
+    needs = Need.NOTHING
 
     power: NonNegativeFloat = 1.0
 
@@ -27,6 +29,8 @@ class WeightedVote(WeightedMean):
 class TopMean(Averaging):
     """The mean of the n most confident members."""
 
+    needs = Need.NOTHING
+
     n: Count = 7
 
     def weigh(self, query: Query, confidence: Confidences) -> Weights:
@@ -35,6 +39,9 @@ class TopMean(Averaging):
 
 class DynamicBest(Averaging, aliases=("dbs",)):
     """The most confident member; a random one among equals."""
+
+    needs = Need.NOTHING
+    follows_one = True
 
     def weigh(self, query: Query, confidence: Confidences) -> Weights:
         return most_confident(query, confidence, 1)

@@ -1,17 +1,39 @@
 """What a confidence measure is: how far each member is trusted on each row."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from confclass.core.arrays import TIE, Confidences, read_only
 from confclass.core.method import Method
-from confclass.core.reference import Query, Reference
+from confclass.core.reference import Need, Query, Reference
 
 
 class Measure(Method, abstract=True):
+    """Says how far each member is trusted on each row, from 0 to 1.
+
+    A subclass writes `measure`, and `fit` if it learns.
+
+    Examples
+    --------
+    >>> class NearAccuracy(Measure):
+    ...     k: int = 10
+    ...
+    ...     def fit(self, reference):
+    ...         self.correct_ = reference.correct
+    ...
+    ...     def measure(self, query):
+    ...         return query.neighbours(self.k).mean(self.correct_)
+    """
+
     slot: ClassVar[str] = "confidence measure"
     tunable: ClassVar[bool] = True
+
+    needs: ClassVar[Need] = Need.OUTPUTS
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.unless_declared(needs=Need.UNSEEN)
 
     def fit(self, reference: Reference) -> None:
         """Learn from the reference, into attributes that end in `_`. Each fold fits a copy."""
@@ -21,14 +43,17 @@ class Measure(Method, abstract=True):
 
     @property
     def trained(self) -> bool:
-        """Whether it reads the reference."""
-        return type(self).fit is not Measure.fit
+        """Whether it reads the team's output on the reference."""
+        return self.needs > Need.NOTHING
 
 
 def confidence_of(measure: Measure | None, query: Query) -> Confidences:
-    """A fitted measure's checked result; 1 without a measure."""
+    """A fitted measure's checked result; 1 without a measure. A member that gave no output has 0."""
     shape = query.everyone.shape
     confidence = np.ones(shape) if measure is None else np.asarray(measure.measure(query), dtype=float)
     if confidence.shape != shape or not (confidence.min() >= -TIE and confidence.max() <= 1 + TIE):
         raise ValueError(f"a measure must return numbers from 0 to 1, of shape (rows, members) = {shape}")
-    return read_only(confidence.clip(0, 1))
+    confidence = confidence.clip(0, 1)
+    if query.outputs.absent is not None:
+        confidence[query.outputs.absent] = 0
+    return read_only(confidence)

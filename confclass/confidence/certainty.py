@@ -5,10 +5,14 @@ from scipy.special import entr
 
 from confclass.confidence.base import Measure
 from confclass.core.arrays import Confidences, normalise
-from confclass.core.reference import Query
+from confclass.core.reference import Need, Query
 
 
-class ClassSeparability(Measure, aliases=("lcs", "local_class_separability")):
+class _OwnSupports(Measure, abstract=True):
+    needs = Need.NOTHING
+
+
+class ClassSeparability(_OwnSupports, aliases=("lcs", "local_class_separability")):
     """How far apart the member's supports are, summed over pairs of classes."""
 
     def measure(self, query: Query) -> Confidences:
@@ -17,14 +21,14 @@ class ClassSeparability(Measure, aliases=("lcs", "local_class_separability")):
         return np.mean(gaps, axis=0)
 
 
-class Margin(Measure):
+class Margin(_OwnSupports):
     """The member's largest support minus its second largest."""
 
     def measure(self, query: Query) -> Confidences:
         return query.outputs.lead_of(query.outputs.tops)
 
 
-class Entropy(Measure):
+class Entropy(_OwnSupports):
     """One minus the entropy of the member's supports, as a share of the largest possible."""
 
     def measure(self, query: Query) -> Confidences:

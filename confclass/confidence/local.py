@@ -6,7 +6,7 @@ from confclass.confidence.base import Measure
 from confclass.core.arrays import CACHE_CELLS, Confidences, spans
 from confclass.core.neighbours import SQUARED_TIE, Neighbours
 from confclass.core.parameters import Count
-from confclass.core.reference import Query, Reference, Space
+from confclass.core.reference import Need, Query, Reference, Space
 
 
 class LocalMeasure(Measure, abstract=True):
@@ -57,8 +57,9 @@ class LocalMatch(LocalMeasure):
         return np.einsum("rmc,rc->rm", query.outputs.votes, self.neighbours(query).mean(self.classes_))
 
     @property
-    def trained(self) -> bool:
-        return False  # it reads the reference rows' classes, but not the members' output on them
+    def needs(self) -> Need:  # type: ignore[override]
+        # It reads the reference rows' classes, and the members' output on them only to find neighbours.
+        return Need.NOTHING if self.space == "features" else Need.OUTPUTS
 
 
 class LocalMargin(LocalMeasure):

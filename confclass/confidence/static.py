@@ -2,7 +2,7 @@
 
 from confclass.confidence.base import Measure
 from confclass.core.arrays import Confidences
-from confclass.core.reference import Query, Reference
+from confclass.core.reference import Need, Query, Reference
 
 
 class GlobalAccuracy(Measure):
@@ -17,6 +17,8 @@ class GlobalAccuracy(Measure):
 
 class MemberWeight(Measure):
     """The ensemble method's own weight for the member, over the largest; 1 where it has none."""
+
+    needs = Need.NOTHING
 
     def measure(self, query: Query) -> Confidences:
         weights = query.reference.weights

@@ -48,6 +48,17 @@ class Method(BaseEstimator):
             _BUILT_IN.append(cls)
 
     @classmethod
+    def unless_declared(cls, **cautious: Any) -> None:
+        """Give a user's class these declarations where it makes none.
+
+        What a built-in class declares, such as that it reads no reference, may be untrue of its subclasses.
+        """
+        if not cls.__module__.startswith("confclass."):
+            for name, value in cautious.items():
+                if name not in vars(cls):
+                    setattr(cls, name, value)
+
+    @classmethod
     def catalogue(cls) -> dict[str, type[Self]]:
         """The built-in methods of this slot, by name."""
         return {method.name: method for method in _BUILT_IN if issubclass(method, cls)}

@@ -1,5 +1,6 @@
 """A team's output on some rows: a plain value, whichever way it was made."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -18,7 +19,7 @@ from confclass.core.arrays import (
     read_only,
     softmax,
 )
-from confclass.core.views import Viewed
+from confclass.views import Viewed
 
 NO_PICK = -1  # in `own_picks`: the member votes for the class with its largest support
 
@@ -82,6 +83,27 @@ class Outputs(Viewed):
             rivals = self.sides[np.arange(len(self.sides)), labels] != self.sides.T[:, None, :]
         best_rival = (self.profile * np.moveaxis(rivals, 0, 2)).max(axis=2)
         return (self.support_for(labels) - best_rival).clip(0)
+
+    @classmethod
+    def joined(cls, blocks: Sequence["Outputs"]) -> "Outputs":
+        """One team's outputs on consecutive blocks of rows, as one."""
+
+        def stacked(name: str, filler: int | bool) -> np.ndarray | None:
+            arrays = [getattr(block, name) for block in blocks]
+            if all(array is None for array in arrays):
+                return None
+            pairs = zip(arrays, blocks, strict=True)
+            return np.vstack(
+                [
+                    np.full(block.scores.shape[1:], filler) if array is None else array
+                    for array, block in pairs
+                ]
+            )
+
+        scores = np.concatenate([block.scores for block in blocks], axis=1)
+        return replace(
+            blocks[0], scores=scores, own_picks=stacked("own_picks", NO_PICK), absent=stacked("absent", False)
+        )
 
     def normalised(self) -> Self:
         """The same output, held as supports. The two share their memory."""

@@ -1,20 +1,46 @@
 """What measures and combiners read: the reference, on which members are judged, and the rows at hand."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Protocol, Self
 
 import numpy as np
 
-from confclass.core.arrays import BLOCK_CELLS, Floats, Integers, Labels, Mask, Profile, read_only, spans
-from confclass.core.neighbours import Neighbours, Points
+from confclass.core.arrays import (
+    BLOCK_CELLS,
+    Floats,
+    Integers,
+    Labels,
+    Mask,
+    Profile,
+    Support,
+    read_only,
+    spans,
+)
+from confclass.core.neighbours import Candidates, Neighbours, Points
 from confclass.core.outputs import Outputs
 from confclass.core.seeds import Seed
 from confclass.core.training import Training
 from confclass.datasets.preparation import Rows
+from confclass.views import Viewed
 
 Space = Literal["features", "outputs"]
+
+
+class Need(IntEnum):
+    """How much of the team's output on the reference rows a method reads. Each level holds those below it."""
+
+    NOTHING = 0  # at most the rows and their classes
+    OUTPUTS = 1  # the output of the kind that the config's `reference` names
+    UNSEEN = 2  # also each row's output from members that have not seen it
+
+
+class Aim(Protocol):
+    """The lead metric, as a method that tunes itself needs it."""
+
+    def loss(self, truth: Labels, predicted: Labels, support: Support) -> float: ...
 
 
 @dataclass(eq=False)
@@ -28,8 +54,8 @@ class Block:
 
 
 @dataclass(eq=False)
-class Known:
-    """The reference rows. Their blocks and their search index serve every team of the fold."""
+class ReferenceRows(Viewed):
+    """The rows of known class. Their blocks and their search index serve every team of the fold."""
 
     training: Training
     block_size: int
@@ -43,19 +69,25 @@ class Known:
         rows, groups = self.training.rows, self.training.groups
         return [Block(span, rows.take(span), groups[span]) for span in spans(len(rows), self.block_size)]
 
+    def take(self, rows: Mask) -> Self:
+        return replace(self, training=self.training.take(rows))
+
 
 @dataclass(eq=False)
-class Reference:
-    """A team's output on rows whose class is known. Nothing is computed before it is read."""
+class Reference(Viewed):
+    """A team's output on rows whose class is known. It holds as much as the methods that read it need."""
 
-    known: Known
-    judge: Callable[[], Outputs]
-    judge_out_of_fold: Callable[[], Outputs]  # the same rows, each by members that have not seen it
+    known: ReferenceRows
+    judged: Outputs | None  # of the kind that the config's `reference` names
+    unseen: Outputs | None  # each row's, from members that have not seen it
     weights: Floats  # (members,): the ensemble method's own
+    columns: Mask  # (members, prepared columns): what each member saw
     seed: Seed
+    aim: Aim
 
     def __post_init__(self) -> None:
         read_only(self.weights)
+        read_only(self.columns)
 
     @property
     def labels(self) -> Labels:
@@ -66,8 +98,13 @@ class Reference:
         return self.known.training.classes
 
     @property
+    def points(self) -> Floats:
+        """(rows, coordinates): the rows filled, scaled and one-hot, as the neighbour search sees them."""
+        return read_only(self.known.training.rows.points)
+
+    @property
     def outputs(self) -> Outputs:
-        return self.judge()
+        return _declared(self.judged, Need.OUTPUTS)
 
     @property
     def profile(self) -> Profile:
@@ -84,23 +121,42 @@ class Reference:
 
     def queries(self, *, out_of_fold: bool = False) -> Iterator[tuple["Query", Labels]]:
         """The reference rows in blocks, as if they were new, and their true classes."""
-        outputs = self.judge_out_of_fold() if out_of_fold else self.outputs
+        outputs = _declared(self.unseen, Need.UNSEEN) if out_of_fold else self.outputs
+        supports = outputs.normalised()
         for block in self.known.blocks:
-            yield Query(block, outputs.normalised().take(block.span), self), self.labels[block.span]
+            yield Query(block, supports.take(block.span), self), self.labels[block.span]
+
+    def narrowed(self, known: ReferenceRows, rows: Mask) -> Self:
+        """The reference of some of its rows, which `known` holds."""
+        judged = self.judged and self.judged.take(rows)
+        unseen = judged if self.unseen is self.judged else self.unseen and self.unseen.take(rows)
+        return replace(self, known=known, judged=judged, unseen=unseen)
+
+
+def _declared(outputs: Outputs | None, need: Need) -> Outputs:
+    if outputs is None:
+        raise ValueError(f"it reads more of the reference than it declares: set `needs = Need.{need.name}`")
+    return outputs
 
 
 @dataclass(eq=False)
 class Query:
-    """A block of rows to decide, with the team's output on them. It never holds their true classes."""
+    """A block of rows to decide, with the team's output on them."""
 
     block: Block
     outputs: Outputs
     reference: Reference
+    truth: Labels | None = None  # given only to a bound, which declares `reads_truth`
     _found: dict[tuple[Points, int], Neighbours] = field(default_factory=dict)
 
     @property
     def profile(self) -> Profile:
         return self.outputs.profile
+
+    @property
+    def points(self) -> Floats:
+        """(rows, coordinates), as `Reference.points`."""
+        return read_only(self.block.rows.points)
 
     @property
     def everyone(self) -> Mask:
@@ -110,6 +166,27 @@ class Query:
     def draws(self) -> Floats:
         """(rows, members): random numbers that settle ties between members."""
         return read_only(self.reference.seed.of("ties").draws(self.block.rows, self.outputs.scores.shape[2]))
+
+    @property
+    def excluded(self) -> Mask:
+        """(rows, reference rows): a row itself and its group, where reference rows stand in for new ones."""
+        groups = self.reference.known.training.groups
+        if self.block.groups is None:
+            return np.zeros((len(self.block.rows), len(groups)), dtype=bool)
+        return self.block.groups[:, None] == groups
+
+    def nearest(self, distances: Floats, k: int) -> Neighbours:
+        """The k nearest reference rows by (rows, reference rows) distances of your own, less the excluded."""
+        allowed = ~self.excluded
+        if np.shape(distances) != allowed.shape or not np.min(distances) >= 0:
+            raise ValueError(
+                f"distances must be at least 0, of shape (rows, reference rows) = {allowed.shape}"
+            )
+        squared = np.where(allowed, np.square(distances, dtype=float), np.inf)
+        last = min(k, squared.shape[1]) - 1
+        radius = np.partition(squared, last, axis=1)[:, [last]]
+        near = np.isfinite(squared) & (squared <= radius * (1 + 1e-6))  # wider than any tie
+        return Candidates(near.sum(axis=1), near.nonzero()[1], squared[near]).settle(k)
 
     def neighbours(self, k: int, space: Space = "features") -> Neighbours:
         """The k nearest reference rows, by their columns or by their decision profiles."""
@@ -127,6 +204,24 @@ class Query:
             ):
                 self.block.found[key] = found
         return self._found[key]
+
+
+class BareQuery(Query):
+    """A profile on its own, for a combiner that is called outside a pipeline. It has no rows or reference."""
+
+    def __init__(self, profile: Profile) -> None:
+        scores = np.moveaxis(np.array(profile, dtype=float), 2, 0)
+        self.outputs = Outputs(scores, False, np.arange(len(scores)), None)
+
+    def __getattr__(self, name: str) -> None:
+        raise AttributeError(
+            f"This combiner needs more than a profile ('{name}'). Use it in a ConfidenceEnsemble."
+        )
+
+    @cached_property
+    def draws(self) -> Floats:
+        everyone = self.everyone
+        return everyone * Seed(0).rng().random(everyone.shape[1])
 
 
 def flatten(profile: Profile) -> Floats:

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from confclass.core.arrays import Floats, Integers, Labels, Mask, read_only
 from confclass.core.seeds import Seed
-from confclass.core.views import Viewed
 from confclass.datasets.preparation import Rows
+from confclass.views import Viewed
 
 INNER_FOLDS = 5
 

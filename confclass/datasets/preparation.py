@@ -1,6 +1,6 @@
 """Filling and scaling, learned on a training fold and applied to any rows."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from confclass.datasets.saved_outputs import SavedOutputs
 from confclass.datasets.scaling import Scale, Scaling, learn_scaling
 from confclass.datasets.table import OwnColumns, Table
+from confclass.views import Viewed
 
 # Values are held within these bounds, so that no square or sum of squares overflows.
 _LARGEST = 1e100
@@ -36,7 +37,7 @@ class Columns:
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class Rows(Viewed):
     """Prepared rows. A level that the training fold lacks has the code `columns.levels`."""
 
     values: NDArray[np.float64]  # (rows, columns), scaled
@@ -47,10 +48,6 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.values)
-
-    def __getstate__(self) -> dict[str, object]:
-        """Without the cached forms, so that reading one never changes a stored model."""
-        return {item.name: getattr(self, item.name) for item in fields(self)}
 
     def take(self, rows: NDArray | slice) -> "Rows":
         outputs = self.outputs and self.outputs.take(rows)

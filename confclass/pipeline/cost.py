@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from confclass.combiners import FilteredMean
 from confclass.core.arrays import BLOCK_CELLS
 from confclass.core.training import INNER_FOLDS
+from confclass.datasets.table import Table
 from confclass.pipeline.setting import Setting, TeamKey
+
+_ROW_FORMS = 8  # copies of a row that preparing, fitting and searching hold at once
 
 
 class Cost(NamedTuple):
@@ -14,38 +16,56 @@ class Cost(NamedTuple):
     bytes: int  # rough peak, beyond the interpreter and its libraries
 
 
-def block_size(settings: Sequence[Setting], rows: int, columns: int, classes: int) -> int:
+class _TeamCost(NamedTuple):
+    fits: int
+    held: int  # numbers that last for the whole fold
+    passing: int  # numbers that last while the team is fitted or applied
+
+
+def block_size(settings: Sequence[Setting], table: Table, classes: int) -> int:
     """Rows at a time, such that neither a profile nor the neighbours of a block outgrow `BLOCK_CELLS`."""
-    widest = max(setting.members(columns, classes) for setting in settings) * classes
-    searched = rows if any(setting.measure for setting in settings) else 0
+    teams = {setting.team_key: setting for setting in settings}.values()
+    widest = max(first.ensemble.team_size(first.classifier, table, classes) for first in teams) * classes
+    searched = len(table.values) if any(map(_has_measure, settings)) else 0
     return min(max(BLOCK_CELLS // max(widest, searched, len(settings) * classes), 16), 4096)
 
 
-def cost_of(settings: Sequence[Setting], rows: int, test_rows: int, columns: int, classes: int) -> Cost:
+def cost_of(settings: Sequence[Setting], table: Table, rows: int, test_rows: int, classes: int) -> Cost:
     teams: dict[TeamKey, list[Setting]] = {}
     for setting in settings:
         teams.setdefault(setting.team_key, []).append(setting)
-    fits, cells, temporary = 0, 8 * (rows + test_rows) * columns, 0
-    for served in teams.values():
-        first = served[0]
-        members, per_part = first.members(columns, classes), first.ensemble.members(columns, classes)
-        inner = any(map(_needs_inner_folds, served))
-        fits += members * (1 + INNER_FOLDS * inner)
-        fitted = sum(part.cells(per_part, rows, columns, classes) for part in first.classifier.parts())
-        references = len({setting.reference for setting in served if _reads_reference(setting)} | {None}) - 1
-        measures = len({(s.key[2], s.reference) for s in served if s.measure and s.measure.trained})
-        profile = rows * members * classes
-        cells += fitted + profile * 2 * max(references, inner) + rows * members * (references + measures)
-        block = min(max(rows, test_rows) * max(members * classes, rows if measures else 0), BLOCK_CELLS)
-        temporary = max(temporary, fitted * inner + profile * bool(references) + 4 * block)
-    return Cost(fits, 8 * (cells + temporary + 2 * len(settings) * test_rows))
+    costs = [_team_cost(served, table, rows, test_rows, classes) for served in teams.values()]
+    cells = (
+        _ROW_FORMS * (rows + test_rows) * table.one_hot_width
+        + sum(cost.held for cost in costs)
+        + max(cost.passing for cost in costs)
+        + 2 * len(settings) * test_rows
+    )
+    return Cost(sum(cost.fits for cost in costs), 8 * cells)
 
 
-def _reads_reference(setting: Setting) -> bool:
-    return any(method is not None and method.trained for method in (setting.measure, setting.combiner))
+def _team_cost(served: Sequence[Setting], table: Table, rows: int, test_rows: int, classes: int) -> _TeamCost:
+    ensemble, classifier = served[0].ensemble, served[0].classifier
+    members = ensemble.team_size(classifier, table, classes)
+    trained = sum(ensemble.team_size(part, table, classes) for part in classifier.parts() if part.learns)
+    fitted = ensemble.team_cells(classifier, table, rows, classes)
+
+    kinds = frozenset().union(*(setting.reads for setting in served))
+    has_inner_folds = bool(kinds & {"out_of_fold", "left_out"})
+    judging = {setting.rule_key.measure for setting in served if setting.reads and not setting.is_tuned}
+    cross_fitted = any(
+        setting.is_tuned or (setting.decision and setting.decision.trained) for setting in served
+    )
+    profile = rows * members * classes
+    on_reference = 2 * profile * len(kinds) + rows * members * (len(kinds) + len(judging - {None}))
+    searched = rows if any(map(_has_measure, served)) else 0
+    block = min(max(rows, test_rows) * max(members * classes, searched), BLOCK_CELLS)
+    return _TeamCost(
+        fits=trained * (1 + INNER_FOLDS * has_inner_folds),
+        held=fitted + on_reference * (1 + INNER_FOLDS * cross_fitted),
+        passing=fitted * has_inner_folds + profile * bool(kinds) + 4 * block,
+    )
 
 
-def _needs_inner_folds(setting: Setting) -> bool:
-    if setting.reference == "training":
-        return isinstance(setting.combiner, FilteredMean) and setting.combiner.trained
-    return setting.reference == "out_of_fold" and _reads_reference(setting)
+def _has_measure(setting: Setting) -> bool:
+    return next(setting.candidates()).measure is not None

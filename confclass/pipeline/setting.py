@@ -1,16 +1,50 @@
-"""One row of the results: a team, and how its members are judged and combined."""
+"""One row of the results: a team, how its members are judged and combined, and what is decided."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, Self
+from itertools import product
+from typing import Any, Literal, NamedTuple, Self
 
 from confclass.classifiers import Classifier
 from confclass.combiners import Combiner
 from confclass.confidence import Measure
-from confclass.ensembles import Ensemble, Single
+from confclass.core.identity import Identity
+from confclass.core.method import Method
+from confclass.core.reference import Need
+from confclass.decisions import Decision
+from confclass.ensembles import Ensemble
 
-ReferenceKind = Literal["out_of_fold", "training", "holdout"]
-TeamKey = tuple[str, str, bool]
+ReferenceKind = Literal["out_of_fold", "training", "holdout", "left_out"]
+
+_TUNABLE_SLOTS = ("confidence", "combiner", "decision")
+
+
+class SettingKey(NamedTuple):
+    """A setting's labels, as the tables show them. A slot that doesn't apply is empty."""
+
+    ensemble: str
+    classifier: str
+    confidence: str
+    combiner: str
+    reference: str
+
+
+class TeamKey(NamedTuple):
+    """Settings with the same team key have the same members."""
+
+    ensemble: Identity
+    classifier: Identity
+    holdout: bool  # whether a third of the training rows is kept from the members
+
+
+class RuleKey(NamedTuple):
+    """Settings with the same rule key have the same supports."""
+
+    team: TeamKey
+    reference: ReferenceKind
+    measure: Identity | None
+    combiner: Identity | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +54,7 @@ class Setting:
     confidence: Measure | None
     combiner: Combiner | None  # None for a lone classifier
     reference: ReferenceKind | None
+    decision: Decision | None = None  # None where none is named: the class with most support
 
     @classmethod
     def of(
@@ -29,31 +64,87 @@ class Setting:
         confidence: Measure | None = None,
         combiner: Combiner | None = None,
         reference: ReferenceKind | None = None,
+        decision: Decision | None = None,
     ) -> Self:
         """The setting, without the slots that don't apply to it."""
-        if combiner is None or (isinstance(ensemble, Single) and len(classifier.parts()) == 1):
-            return cls(ensemble, classifier, None, None, None)
-        return cls(
-            ensemble, classifier, confidence if combiner.uses_confidence else None, combiner, reference
-        )
+        if combiner is None or ensemble.is_lone(classifier):
+            return cls(ensemble, classifier, None, None, None, decision)
+        confidence = confidence if combiner.uses_confidence else None
+        return cls(ensemble, classifier, confidence, combiner, reference, decision)
 
     @cached_property
-    def key(self) -> tuple[str, str, str, str, str]:
-        confidence, combiner = (method.label if method else "" for method in (self.confidence, self.combiner))
-        return self.ensemble.label, self.classifier.label, confidence, combiner, self.reference or ""
+    def key(self) -> SettingKey:
+        methods = (self.ensemble, self.classifier, self.confidence, self.combiner)
+        ensemble, classifier, confidence, combiner = (method.label if method else "" for method in methods)
+        return SettingKey(ensemble, classifier, confidence, combiner, self.reference or "")
 
-    @property
+    @cached_property
     def team_key(self) -> TeamKey:
-        """Settings with the same team key have the same members."""
-        return self.key[0], self.key[1], self.reference == "holdout"
+        return TeamKey(self.ensemble.identity, self.classifier.identity, self.reference == "holdout")
+
+    @cached_property
+    def rule_key(self) -> RuleKey:
+        measure = self.measure.identity if self.measure else None
+        combiner = self.combiner.identity if self.combiner else None
+        return RuleKey(self.team_key, self.judged_kind, measure, combiner)
 
     @cached_property
     def measure(self) -> Measure | None:
         """The measure that the combiner reads: the config's, or a preset's own."""
         return (self.combiner and self.combiner.own_measure()) or self.confidence
 
-    def members(self, columns: int, classes: int) -> int:
-        return self.ensemble.members(columns, classes) * len(self.classifier.parts())
+    @property
+    def judged_kind(self) -> ReferenceKind:
+        """The outputs on which members are judged."""
+        return self.reference or "out_of_fold"
+
+    @property
+    def unseen_kind(self) -> ReferenceKind:
+        """The outputs from members that have not seen the row."""
+        return "out_of_fold" if self.judged_kind == "training" else self.judged_kind
+
+    @property
+    def reads_truth(self) -> bool:
+        """Whether it is a bound, such as `oracle`, which cannot predict."""
+        return self.combiner is not None and self.combiner.reads_truth
+
+    @cached_property
+    def is_tuned(self) -> bool:
+        return any(method.tuned() for method in self._tunable().values())
+
+    @cached_property
+    def reads(self) -> frozenset[ReferenceKind]:
+        """The kinds of output on the reference rows that fitting it will read."""
+        kinds: set[ReferenceKind] = set()
+        for candidate in self.candidates():
+            methods = filter(None, (candidate.measure, candidate.combiner))
+            need = max((method.needs for method in methods), default=Need.NOTHING)
+            if need >= Need.OUTPUTS:
+                kinds.add(self.judged_kind)
+            if need >= Need.UNSEEN or self.is_tuned or (candidate.decision and candidate.decision.trained):
+                kinds.add(self.unseen_kind)
+        return frozenset(kinds)
+
+    def candidates(self) -> Iterator[Self]:
+        """The setting with each combination of the values to tune; itself, if it has none."""
+        if not self.is_tuned:
+            yield self
+            return
+        tunable = self._tunable()
+        for point in product(*(method.candidates() for method in tunable.values())):
+            slots: dict[str, Any] = dict(zip(tunable, point, strict=True))
+            yield replace(self, **slots)
+
+    def chosen_in(self, candidate: "Setting") -> dict[str, Any]:
+        """The values that a candidate gives to the tuned parameters, each named SLOT.PARAMETER."""
+        return {
+            f"{slot}.{key}": getattr(candidate, slot).value_of(key)
+            for slot, method in self._tunable().items()
+            for key in method.tuned()
+        }
+
+    def _tunable(self) -> dict[str, Method]:
+        return {slot: getattr(self, slot) for slot in _TUNABLE_SLOTS if getattr(self, slot) is not None}
 
     def __str__(self) -> str:
-        return " / ".join(filter(None, self.key))
+        return " / ".join(filter(None, [*self.key, self.decision and self.decision.label]))

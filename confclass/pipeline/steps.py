@@ -1,12 +1,12 @@
-"""Settings grouped into steps: a step is one call of a combiner, which may serve many thresholds."""
+"""Settings grouped into steps. A step is one call of a combiner, which serves all its settings."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from confclass.combiners import FilteredMean, FilteredVote
 from confclass.core.arrays import Floats, Integers
+from confclass.core.identity import Identity
 from confclass.pipeline.setting import Setting
 
 
@@ -14,22 +14,33 @@ from confclass.pipeline.setting import Setting
 class Step:
     setting: Setting  # the first of those it serves
     positions: Integers  # of those settings
-    thresholds: Floats | None  # rising, one per position, where the settings differ only in that
+    swept: Floats | None  # rising, one per position: the values of the parameter in which they differ
 
 
 def steps_of(settings: Sequence[Setting]) -> list[Step]:
-    groups: dict[object, list[tuple[float, int]]] = {}
+    families: dict[Hashable, list[int]] = {}
     for position, setting in enumerate(settings):
-        combiner = setting.combiner
-        # A subclass may filter in its own way, so it is not swept.
-        built_in = type(combiner) in (FilteredMean, FilteredVote)
-        if built_in and isinstance(combiner, FilteredMean) and combiner.threshold != "auto":
-            key = (*setting.key[:3], setting.reference, combiner.name, combiner.fallback)
-            groups.setdefault(key, []).append((combiner.threshold, position))
-        else:
-            groups[position] = [(0.0, position)]
-    steps = []
-    for group, served in groups.items():
-        thresholds, positions = map(np.array, zip(*sorted(served), strict=True))
-        steps.append(Step(settings[positions[0]], positions, None if isinstance(group, int) else thresholds))
-    return steps
+        families.setdefault(position if setting.is_tuned else _family(setting), []).append(position)
+    return [_step(settings, np.array(positions)) for positions in families.values()]
+
+
+def _swept(setting: Setting) -> str | None:
+    return None if setting.combiner is None or setting.is_tuned else setting.combiner.swept
+
+
+def _family(setting: Setting) -> Hashable:
+    """Equal for settings that differ only in their decision, and in a parameter that is swept."""
+    swept = _swept(setting)
+    if setting.combiner is None or swept is None:
+        return setting.rule_key
+    others = setting.combiner.decisive_values() | {swept: None}
+    return setting.rule_key._replace(combiner=Identity.of([type(setting.combiner), others]))
+
+
+def _step(settings: Sequence[Setting], positions: Integers) -> Step:
+    swept = _swept(settings[positions[0]])
+    if swept is None:
+        return Step(settings[positions[0]], positions, None)
+    values = np.array([settings[position].combiner.value_of(swept) for position in positions], dtype=float)
+    rising = values.argsort(kind="stable")
+    return Step(settings[positions[rising[0]]], positions[rising], values[rising])

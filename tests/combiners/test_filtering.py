@@ -39,7 +39,7 @@ def test_single_thresholds_and_the_sweep_agree_with_the_twin(stage, name, fallba
 @given(stages(members=(3, 5)), FILTERS, FALLBACKS)
 def test_auto_takes_the_lowest_threshold_with_the_fewest_out_of_fold_errors(stage, name, fallback):
     queries = [query for query, _ in stage.reference.queries(out_of_fold=True)]
-    profile = stage.reference.judge_out_of_fold().profile
+    profile = stage.reference.unseen.profile
     confidence = np.concatenate([stage.local(measures.local_accuracy, 5, query=query) for query in queries])
 
     def errors(threshold):

@@ -10,9 +10,8 @@ from sklearn.datasets import make_hastie_10_2
 
 from confclass.classifiers import Classifier
 from confclass.ensembles import Boosting
-from confclass.pipeline.model import Pipeline
 from tests.twins.problems import problems
-from tests.twins.running import fit, grid, outcome, table_of
+from tests.twins.running import fit, grid, notes_of, outcome, table_of
 
 STUMP = {"method": "tree", "params": {"max_depth": 1}}
 
@@ -56,5 +55,5 @@ def test_member_weight_with_weighted_vote_is_samme_and_makes_stumps_strong():
 
 
 def test_combiners_that_a_late_member_can_spoil_get_a_note():
-    (note,) = Pipeline(grid("boosting", combiner=["min", "vote"]), "none").check(100, 4, classes=2)
+    (note,) = notes_of(grid("boosting", combiner=["min", "vote"]), 100, 4, classes=2)
     assert note.startswith("min lets one member decide")

@@ -4,10 +4,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LogisticRegression
 
 from confclass.ensembles import ECOC
-from confclass.pipeline.model import Pipeline
 from tests.twins.measures import pick, precedence_of
 from tests.twins.problems import Problem
-from tests.twins.running import fit_problem, grid, outcome
+from tests.twins.running import fit_problem, grid, notes_of, outcome
 
 
 @pytest.mark.parametrize(
@@ -41,7 +40,7 @@ def test_a_scikit_learn_member_learns_its_own_split():
 
 @pytest.mark.parametrize("combiner", ["single_best", "sugeno", "choquet"])
 def test_following_one_member_gets_a_note_where_there_are_more_than_two_classes(combiner):
-    pipeline = Pipeline(grid("ecoc", combiner=[combiner, {"method": "choquet", "total": 1.5}]), "none")
-    (note,) = pipeline.check(100, 4, classes=3)
+    settings = grid("ecoc", combiner=[combiner, {"method": "choquet", "total": 1.5}])
+    (note,) = notes_of(settings, 100, 4, classes=3)
     assert note.startswith(f"{combiner} rests") and "two sides" in note
-    assert pipeline.check(100, 4, classes=2) == []
+    assert notes_of(settings, 100, 4, classes=2) == []

@@ -8,9 +8,8 @@ from sklearn.datasets import load_iris
 
 from confclass import ConfidenceEnsemble
 from confclass.core.arrays import normalise
-from confclass.pipeline.model import Pipeline
 from tests.twins.problems import Problem
-from tests.twins.running import KERNELS, MEASURES, USABLE, fit, fit_problem, grid, outcome
+from tests.twins.running import KERNELS, MEASURES, USABLE, fit, fit_problem, grid, notes_of, outcome
 from tests.twins.staging import combined, query_of
 
 X, Y = load_iris(return_X_y=True)
@@ -88,7 +87,7 @@ def test_the_codes_of_a_categorical_column_do_not_matter(classifier):
 
 def test_member_outputs_of_exactly_zero_and_one():
     fitted = fit(grid("mfs", "tree", MEASURES, USABLE), noisy := X + np.sin(np.arange(150))[:, None], Y)
-    assert set(np.unique(fitted.steps[0].reference.profile)) == {0, 1}
+    assert set(np.unique(fitted.steps[0].rule.reference.profile)) == {0, 1}
     assert_allclose(outcome(fitted, noisy[::5] + 0.3).sum(axis=2), 1)
 
 
@@ -107,7 +106,7 @@ def test_k_beyond_the_rows_uses_every_row_and_says_so_once():
     assert_allclose(model.member_confidence(X), overall.member_confidence(X))
 
     settings = grid(["mfs", "bagging"], {"method": "fuzzy_knn", "k": 500}, combiner=["mean", "vote"])
-    (note,) = Pipeline(settings, "none").check(150, 4, 3)
+    (note,) = notes_of(settings, 150, 4, 3)
     assert "fuzzy_knn(k=500)" in note
     assert "150 training rows" in note
 
@@ -121,7 +120,7 @@ def test_separable_data_gives_no_error_in_any_pairing(ensemble, reference):
     lone = {"single_best", "dynamic_best", "ola", "max", "sugeno", "choquet"} if ensemble == "ecoc" else ()
     rules = [name for name in USABLE if name not in lone]
     fitted = fit(grid(ensemble, "fuzzy_knn", MEASURES, rules, reference), x[:90], y[:90])
-    assert fitted.steps[0].reference.correct.all()
+    assert fitted.steps[0].rule.reference.correct.all()
     assert (outcome(fitted, x[90:], "predicted") == y[90:]).all()
 
 

@@ -1,6 +1,7 @@
 """Members are judged on rows that they have not seen, and nothing is learned from the answers."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -9,7 +10,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from confclass.confidence import LocalAccuracy
+from confclass.ensembles import Ensemble
 from confclass.errors import InputError
+from confclass.pipeline.explanation import confidence_on
 from tests.twins import classifiers, combiners
 from tests.twins.measures import pick, precedence_of
 from tests.twins.problems import Problem, problems
@@ -43,14 +46,14 @@ def out_of_fold_profile(fitted):
 
 @given(problems(sizes=(16, 24)), SMALL, st.sampled_from(["training", "out_of_fold", "holdout"]))
 def test_each_kind_of_reference_agrees_with_its_twin(problem, ensemble, kind):
-    fitted = fit_problem(grid(ensemble, "kde", reference=kind), problem)
+    fitted = fit_problem(grid(ensemble, "kde", combiner="dbs", reference=kind), problem)
     judged = np.ones(problem.size, dtype=bool)
     if kind == "holdout":
         judged = fitted.fold.training.holdout(problem.seed)
         expected = kde_profile(fitted, ~judged, judged)
     else:
         expected = kde_profile(fitted, judged, judged) if kind == "training" else out_of_fold_profile(fitted)
-    reference = fitted.steps[0].reference
+    reference = fitted.steps[0].rule.reference
     assert_allclose(reference.profile, expected, atol=1e-9)
     assert_array_equal(reference.labels, problem.labels[judged])
     assert_array_equal(reference.known.training.groups, problem.groups[judged])
@@ -65,26 +68,30 @@ def test_auto_is_chosen_on_rows_that_the_members_have_not_seen(kind):
             grid({"method": "mfs", "size": 5}, "kde", {"method": "la", "k": 5}, "fmva", kind), problem
         )
         step, precedence = fitted.steps[0], precedence_of(problem.labels, 3)
-        profile = step.reference.profile if kind == "holdout" else out_of_fold_profile(fitted)
-        confidence = np.concatenate([step.measure.measure(query) for query, _ in step.reference.queries()])
-        rows = list(zip(profile, confidence, step.reference.labels, strict=True))
+        profile = step.rule.reference.profile if kind == "holdout" else out_of_fold_profile(fitted)
+        confidence = np.concatenate(
+            [step.rule.measure.measure(query) for query, _ in step.rule.reference.queries()]
+        )
+        rows = list(zip(profile, confidence, step.rule.reference.labels, strict=True))
         errors = [
             sum(pick(combiners.mean(mu, combiners.passing(k, t / 20)), precedence) != y for mu, k, y in rows)
             for t in range(21)
         ]
-        assert step.combiner.threshold_ == errors.index(min(errors)) / 20
-        chosen.add(step.combiner.threshold_)
+        assert step.rule.combiner.threshold_ == errors.index(min(errors)) / 20
+        chosen.add(step.rule.combiner.threshold_)
     assert len(chosen) > 1
 
 
 @pytest.mark.parametrize("ensemble", ["mfs", BAGS, {"method": "boosting", "size": 4}, "ecoc"])
 def test_no_member_sees_the_holdout_under_any_combiner(ensemble):
     problem = Problem(size=45)
-    fitted = fit_problem(grid(ensemble, ONE_NN, combiner=["mean", "greedy"], reference="holdout"), problem)
+    settings = grid(ensemble, ONE_NN, combiner=["mean", "greedy"], reference="holdout")
+    with patch.object(Ensemble, "fit_parts", autospec=True, side_effect=Ensemble.fit_parts) as fit:
+        fitted = fit_problem(settings, problem)
     held = fitted.fold.training.holdout(problem.seed)
-    team = fitted.fold.team(fitted.settings[0])
-    assert team is fitted.fold.team(fitted.settings[1])
-    assert_array_equal(team.training.rows.values, fitted.fold.training.rows.values[~held])
+    assert fitted.steps[0].team is fitted.steps[1].team
+    assert_array_equal(fit.call_args.args[2].rows.values, fitted.fold.training.rows.values[~held])
+    assert fit.call_count == 1
 
 
 def test_a_lone_classifier_keeps_all_rows_under_holdout():
@@ -104,8 +111,7 @@ def noise(rows, columns=4):
 
 
 def mean_local_accuracy(fitted, X):
-    measure = fitted.fold.measure(fitted.steps[0].reference, LocalAccuracy())
-    return np.concatenate([measure.measure(query) for query in fitted.queries(table_of(X))]).mean()
+    return confidence_on(fitted, table_of(X), LocalAccuracy()).mean()
 
 
 @pytest.mark.parametrize(("kind", "expected"), [("training", 1), ("out_of_fold", 0.5), ("holdout", 0.5)])
@@ -129,7 +135,8 @@ def test_near_copies_in_groups_do_not_vouch_for_each_other(kind):
 
 @pytest.mark.parametrize("classifier", [ONE_NN, "tree"])
 def test_boosting_on_random_labels_is_at_chance_out_of_fold(classifier):
-    reference = fit(grid({"method": "boosting", "size": 8}, classifier), *noise(500)).steps[0].reference
+    settings = grid({"method": "boosting", "size": 8}, classifier, combiner="dbs")
+    reference = fit(settings, *noise(500)).steps[0].rule.reference
     assert reference.correct.mean() == pytest.approx(0.5, abs=0.05)
 
 

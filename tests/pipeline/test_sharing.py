@@ -11,7 +11,8 @@ from confclass.classifiers import Gaussian
 from confclass.core.neighbours import Points
 from confclass.pipeline.diversity import diversity
 from confclass.pipeline.explanation import explain
-from confclass.pipeline.model import Pipeline, SettingError
+from confclass.pipeline.failures import SettingError
+from confclass.pipeline.model import Pipeline
 from tests.twins.problems import Problem
 from tests.twins.running import COMBINERS, KERNELS, MEASURES, USABLE, fit_problem, grid, outcome
 
@@ -40,7 +41,7 @@ def test_a_team_is_fitted_once_and_its_inner_folds_at_most_once(measures, combin
     with counting(Gaussian, "fit") as fit:
         outcome(fit_problem(settings, PROBLEM), PROBLEM.test, truth=PROBLEM.truth)
     assert fit.call_count == fits
-    assert Pipeline(settings, "none").cost(60, 8, 3, 3).fits == 7 * fits
+    assert Pipeline(settings, "none").cost(PROBLEM.table, 60, 8, 3).fits == 7 * fits
 
 
 def test_teams_and_measures_share_one_neighbour_search():
@@ -69,7 +70,7 @@ def test_each_threshold_of_a_sweep_lands_on_its_own_setting():
     settings = grid(combiner={"method": "fmva", "threshold": THRESHOLDS})
     fitted = fit_problem(settings, PROBLEM)
     (query,) = fitted.queries(PROBLEM.test)
-    confidence = fitted.steps[0].measure.measure(query)
+    confidence = fitted.steps[0].rule.measure.measure(query)
     for threshold, kept in zip(THRESHOLDS, outcome(fitted, PROBLEM.test, "kept"), strict=True):
         if threshold != "auto":
             bar = np.minimum(threshold, confidence.max(axis=1, keepdims=True))
@@ -116,18 +117,18 @@ def test_explanations_name_the_most_confident_members_and_the_tables_columns():
     problem = Problem(("constant", "normal", "grid", "levels"), size=60)
     fitted = fit_problem(grid(confidence="margin", combiner={"method": "top_mean", "n": 2}), problem)
     (query,) = fitted.queries(problem.test)
-    confidence = fitted.steps[0].measure.measure(query)
+    confidence = fitted.steps[0].rule.measure.measure(query)
     explanation = explain(fitted, problem.test)
     assert_array_equal(explanation.kept, 2)
     assert_array_equal(explanation.top_confidence, confidence.max(axis=1))
     assert_array_equal(explanation.trusted[:, 2], -1)
     trusted = np.take_along_axis(confidence, explanation.trusted[:, :2], axis=1)
     assert_allclose(trusted, -np.sort(-confidence)[:, :2], atol=1e-9)
-    assert [list(columns) for columns in explanation.columns[:4]] == [[1], [2], [3], [1, 2]]
+    assert [list(member.columns) for member in fitted.steps[0].team.roster[:4]] == [[1], [2], [3], [1, 2]]
 
 
 def test_no_method_can_write_to_what_its_rivals_read():
-    (query,) = fit_problem(grid("ecoc"), PROBLEM).queries(PROBLEM.test)
+    (query,) = fit_problem(grid("ecoc", combiner="dbs"), PROBLEM).queries(PROBLEM.test)
     reference, near = query.reference, query.neighbours(3)
     shared = [reference.labels, reference.correct, reference.weights, query.draws, *vars(near).values()]
     for outputs in (query.outputs, reference.outputs):

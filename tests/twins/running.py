@@ -41,6 +41,11 @@ def fit(settings, X, y, groups=None, scale="standard", seed=0, classes=None):
     return Pipeline(settings, scale).fit(table_of(X), np.array(y), classes or max(y) + 1, groups, Seed(seed))
 
 
+def notes_of(settings, rows, columns, classes):
+    table = table_of(np.random.default_rng(0).normal(size=(rows, columns)))
+    return Pipeline(settings, "none").check(table, np.arange(rows) % classes, rows, classes)
+
+
 def fit_problem(settings, problem):
     groups = problem.groups if problem.grouped else None
     return fit(settings, problem.table, problem.labels, groups, problem.scale, problem.draw, problem.classes)

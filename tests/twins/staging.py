@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from confclass.combiners import Combiner
 from confclass.confidence import Measure
 from confclass.core.outputs import Outputs
-from confclass.core.reference import Block, Known, Query, Reference
+from confclass.core.reference import Block, Query, Reference, ReferenceRows
+from confclass.metrics import Goal
 from tests.twins import neighbours
 from tests.twins.measures import Neighbour, Opinion, precedence_of
 from tests.twins.problems import Problem, problems
@@ -28,11 +29,17 @@ def query_of(profile, judged=None, labels=None):
     problem.labels[:] = labels
     training = problem.prepared()[0]
 
-    def judge():
-        return _outputs(judged, training)
-
-    reference = Reference(Known(training, 64), judge, judge, np.ones(members), problem.seed)
+    outputs = None if judged is None else _outputs(judged, training)
+    reference = _reference(training, 64, outputs, outputs, members, problem.seed)
     return Query(block, _outputs(profile, training), reference)
+
+
+def _reference(training, block_size, judged, unseen, members, seed):
+    columns = np.ones((members, len(training.rows.columns)), dtype=bool)
+    goal = Goal.of(range(training.classes), training.labels)
+    return Reference(
+        ReferenceRows(training, block_size), judged, unseen, np.ones(members), columns, seed, goal
+    )
 
 
 def measured(spec, query):
@@ -72,9 +79,7 @@ class Stage:
             return _outputs(shares, training, sides)
 
         judged, unseen = invent(len(training)), invent(len(training))
-        reference = Reference(
-            Known(training, 7), lambda: judged, lambda: unseen, np.ones(self.members), self.problem.seed
-        )
+        reference = _reference(training, 7, judged, unseen, self.members, self.problem.seed)
         shape = (len(rows), self.members)
         vars(self).update(
             reference=reference,

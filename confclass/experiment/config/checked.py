@@ -9,28 +9,20 @@ from typing import Annotated, Any, Self, get_args
 from pydantic import BaseModel, Field
 
 from confclass.classifiers import Classifier
-from confclass.combiners import Combiner
-from confclass.confidence import Measure
 from confclass.core.parameters import stored
 from confclass.datasets.preparation import Scale
 from confclass.datasets.spec import DatasetSpec, Text
-from confclass.ensembles import Ensemble
 from confclass.errors import SpecError, suggest
 from confclass.experiment.config.cross_validation import CrossValidation
 from confclass.experiment.config.dataset_list import listed_datasets
 from confclass.experiment.config.document import Document
 from confclass.experiment.config.method_lists import aliases_of, distinct_methods
-from confclass.experiment.config.validation import Whole, choice, choices, validate
+from confclass.experiment.config.validation import Whole, choices, validate
 from confclass.metrics import find_metrics
 from confclass.pipeline.defaults import FALLBACKS, RECOMMENDED
 from confclass.pipeline.setting import ReferenceKind
+from confclass.pipeline.slots import SLOTS, choice
 
-SLOTS: dict[str, Any] = {
-    "ensemble": Ensemble,
-    "classifier": Classifier,
-    "confidence": Measure,
-    "combiner": Combiner,
-}
 REFERENCES = get_args(ReferenceKind)
 SCALES = get_args(Scale)
 

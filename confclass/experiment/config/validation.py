@@ -1,11 +1,11 @@
 """Checks of a config's plain values, with errors that lead to the value."""
 
-import re
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from confclass.errors import SpecError, suggest
+from confclass.pipeline.slots import choice
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -39,15 +39,6 @@ def items(value: Any) -> list[tuple[tuple[int, ...], Any]]:
     if not value:
         raise SpecError("The list is empty. Put something in it, or leave the key out.")
     return [((position,), item) for position, item in enumerate(value)]
-
-
-def choice(value: Any, words: tuple[str, ...], place: tuple[int, ...] = ()) -> Any:
-    if not isinstance(value, str):
-        raise SpecError(f"Expected one of: {', '.join(words)}.", place)
-    word = re.sub(r"[- ]", "_", value.strip().lower())
-    if word not in words:
-        raise SpecError(f"Unknown value '{value}'. {suggest(value, words)}", place)
-    return word
 
 
 def choices(value: Any, words: tuple[str, ...]) -> list[Any]:

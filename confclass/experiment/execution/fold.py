@@ -13,7 +13,7 @@ from confclass.experiment.execution.silence import stdout_to_stderr
 from confclass.experiment.planning.tasks import FoldInputs
 from confclass.metrics.standard import SUPPORT_DECIMALS, balanced_error, class_weights, log_loss, six_digits
 from confclass.pipeline.diversity import diversity
-from confclass.pipeline.model import SettingError
+from confclass.pipeline.failures import SettingError
 
 
 class RunError(RuntimeError):
@@ -58,8 +58,9 @@ def _compute(inputs: FoldInputs, repeat: int, fold: int) -> dict[str, np.ndarray
     train, test = inputs.splits.rows(repeat, fold)
     groups = None if inputs.groups is None else inputs.groups[train]
     seed = Seed(inputs.seed, repeat, fold)
+    times = None if inputs.times is None else inputs.times[train]
     fitted = inputs.pipeline.fit(
-        inputs.table.take(train), inputs.labels[train], inputs.classes, groups, seed=seed
+        inputs.table.take(train), inputs.labels[train], inputs.classes, groups, seed, times=times
     )
 
     truth, members = inputs.labels[test], np.asarray(fitted.members)

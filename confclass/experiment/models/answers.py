@@ -11,7 +11,7 @@ from confclass.datasets.table import Table
 from confclass.decisions import Decided
 from confclass.experiment.models.recipe import State
 from confclass.pipeline.explanation import explain
-from confclass.pipeline.model import FittedPipeline
+from confclass.pipeline.fitted import FittedPipeline
 
 _COLUMNS_NAMED = 12  # per member; the rest are counted
 
@@ -45,11 +45,11 @@ def _classified(fitted: FittedPipeline, table: Table, classes: Sequence[Any]) ->
 
 
 def _reasons(fitted: FittedPipeline, table: Table, names: list[str]) -> dict[str, Any]:
-    why = explain(fitted, table)
+    why, roster = explain(fitted, table), fitted.steps[0].team.roster
 
     def described(member: int) -> str:
-        seen = [names[column] for column in why.columns[member]]
-        return f"#{member + 1} {why.classifiers[member]} [{_listed(seen, len(names))}]"
+        seen = [names[column] for column in roster[member].columns]
+        return f"#{member + 1} {roster[member].name} [{_listed(seen, len(names))}]"
 
     members = {member: described(member) for member in np.unique(why.trusted) if member >= 0}
     trusted = ["; ".join(members[member] for member in row if member >= 0) for row in why.trusted.tolist()]

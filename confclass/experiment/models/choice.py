@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from confclass.combiners import Oracle
 from confclass.experiment.execution.runner import Runner
 from confclass.experiment.planning.experiment import Experiment
 from confclass.experiment.planning.identity import decides_scores
@@ -31,7 +30,7 @@ class Choice:
 
 def candidates(settings: list[Setting]) -> list[int]:
     """The positions of the settings that can classify new rows."""
-    return [index for index, setting in enumerate(settings) if not isinstance(setting.combiner, Oracle)]
+    return [index for index, setting in enumerate(settings) if not setting.reads_truth]
 
 
 def choose(experiment: Experiment, runner: Runner) -> Choice:

@@ -24,7 +24,7 @@ from confclass.experiment.models.archive import Archive, Manifest, columns_of
 from confclass.experiment.models.environment import Environment, library_versions, pickled, source_digest
 from confclass.experiment.models.recipe import Recipe, State
 from confclass.experiment.models.setting_text import spell, to_yaml
-from confclass.pipeline.model import SettingError
+from confclass.pipeline.failures import SettingError
 
 _BLOCK_CELLS = 1 << 19  # of new rows and their answers, held at once
 

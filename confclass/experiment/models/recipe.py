@@ -12,7 +12,8 @@ from confclass.datasets.scaling import Scale
 from confclass.datasets.schema import Schema
 from confclass.datasets.table import Encoding
 from confclass.experiment.planning.experiment import Experiment
-from confclass.pipeline.model import FittedPipeline, Pipeline
+from confclass.pipeline.fitted import FittedPipeline
+from confclass.pipeline.model import Pipeline
 from confclass.pipeline.setting import Setting
 
 

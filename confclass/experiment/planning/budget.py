@@ -58,9 +58,9 @@ def describe(experiment: Experiment, jobs: int | None) -> str:
     fits = 0
     for part in experiment.parts:
         record, folds = part.record, part.splits.repeats * part.splits.folds
-        members = max(
-            setting.members(record["columns"], len(record["classes"])) for setting in experiment.settings
-        )
+        table, classes = part.inputs.table, part.inputs.classes
+        teams = part.inputs.pipeline.orders.values()
+        members = max(team.ensemble.team_size(team.classifier, table, classes) for team in teams)
         fits += folds * part.cost.fits
         lines.append(
             f"{record['name']}: {_count(record['rows'], 'row')}, {_count(folds, 'fold')}, "

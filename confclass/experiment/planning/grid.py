@@ -7,7 +7,7 @@ from confclass import limits
 from confclass.combiners import Combiner, Mean
 from confclass.ensembles import Single
 from confclass.experiment.config.checked import SLOTS, Config
-from confclass.pipeline.setting import Setting
+from confclass.pipeline.setting import Setting, SettingKey
 
 Key = tuple[str, ...]  # the labels of ensemble, classifier, confidence, combiner and reference
 
@@ -90,7 +90,7 @@ def curves(config: Config, settings: list[Setting], thresholds: list[float]) -> 
             (auto, None, measure, auto),
         ]
         for shown, threshold, confidence, label in rows:
-            setting = position[ensemble, classifier, confidence, label, reference]
+            setting = position[SettingKey(ensemble, classifier, confidence, label, reference)]
             points.append(Point((ensemble, classifier, measure, shown, reference), threshold, setting))
     if not points:
         message = "A sweep filters the members of a team, and `single` has one. Use `mfs` or `bagging`."

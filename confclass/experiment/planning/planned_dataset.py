@@ -40,7 +40,7 @@ def plan_dataset(
     dataset = _load(config, index)
     announce(dataset)
     goal = _goal(config, dataset)
-    (rows, columns), classes = dataset.features.shape, len(dataset.classes)
+    rows, classes = len(dataset.labels), len(dataset.classes)
     splits = Splits("none", np.zeros((1, rows), np.int32))
     least_training, most_training, most_tested = rows, rows, 0
     if split:
@@ -49,9 +49,9 @@ def plan_dataset(
         most_tested = int(splits.test_sizes().max())
     table = Encoding.learn(dataset.features).encode(dataset.features, dataset.outputs)
     try:
-        pipeline = Pipeline(settings, config.scale, dataset.classes)
-        notes = pipeline.check(least_training, columns, classes)
-        cost = pipeline.cost(most_training, most_tested, columns, classes)
+        pipeline = Pipeline(settings, config.scale, dataset.classes, goal)
+        notes = pipeline.check(table, dataset.labels, least_training, classes)
+        cost = pipeline.cost(table, most_training, most_tested, classes)
     except InputError as error:
         raise config.document.error(f"On data set '{dataset.name}': {error}") from None
     for note in notes:

@@ -1,0 +1,5 @@
+"""The scikit-learn face of the pipeline."""
+
+from confclass.estimator.ensemble import ConfidenceEnsemble
+
+__all__ = ["ConfidenceEnsemble"]

@@ -1,0 +1,143 @@
+"""Fitting a team, and making the outputs on the reference rows that its settings will read."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from confclass.classifiers import Classifier
+from confclass.core.arrays import Mask, spans
+from confclass.core.outputs import NO_PICK, Outputs
+from confclass.core.reference import Block
+from confclass.core.team import Answers, Joined, Member, Team, side_by_side
+from confclass.datasets.table import Table
+from confclass.ensembles import Ensemble
+from confclass.pipeline.fold import Fold
+from confclass.pipeline.setting import ReferenceKind, Setting, TeamKey
+
+
+@dataclass(frozen=True, eq=False)
+class TeamOrder:
+    """A team to fit, and what its settings will read of it. It is worked out before any fold runs."""
+
+    key: TeamKey
+    ensemble: Ensemble
+    classifier: Classifier
+    wanted: frozenset[ReferenceKind]  # what these settings read
+    readable: frozenset[ReferenceKind]  # what any measure, combiner or decision could read, in their place
+
+
+def orders_of(settings: Sequence[Setting]) -> dict[TeamKey, TeamOrder]:
+    orders: dict[TeamKey, TeamOrder] = {}
+    for setting in settings:
+        key, nothing = setting.team_key, frozenset[ReferenceKind]()
+        order = orders.get(key) or TeamOrder(key, setting.ensemble, setting.classifier, nothing, nothing)
+        readable = order.readable | {setting.judged_kind, setting.unseen_kind}
+        orders[key] = replace(order, wanted=order.wanted | setting.reads, readable=readable)
+    return orders
+
+
+@dataclass(frozen=True, eq=False)
+class FittedTeam:
+    """All that the pipeline knows of a team. Nothing in it can train."""
+
+    team: Team
+    on_reference: dict[ReferenceKind, Outputs]
+    stored: Outputs | None = None  # on the rows of one table, in place of the members
+
+    def outputs(self, block: Block, fold: Fold) -> Outputs:
+        if self.stored is None:
+            return self.team.outputs(block.rows, fold.training.precedence)
+        part = self.stored.take(block.span)
+        # Laid out as members give them, so that sums run in the same order.
+        return replace(part, scores=np.ascontiguousarray(part.scores))
+
+    def stored_for(self, table: Table, fold: Fold) -> Self:
+        """The team as plain arrays: its outputs on the rows of `table`, and no members."""
+        blocks = [self.outputs(block, fold) for block in blocks_of(table, fold)]
+        return replace(self, team=replace(self.team, members=Joined([])), stored=Outputs.joined(blocks))
+
+    @property
+    def roster(self) -> list[Member]:
+        return self.team.roster
+
+
+TeamMaker = Callable[[TeamOrder, Fold], FittedTeam]
+
+
+def blocks_of(table: Table, fold: Fold) -> Iterator[Block]:
+    """The table's rows, prepared, a block at a time."""
+    for span in spans(len(table.values), fold.block_size):
+        yield Block(span, fold.preparation.apply(table.take(span)))
+
+
+def fit_team(order: TeamOrder, fold: Fold) -> FittedTeam:
+    division, precedence = fold.division(order.key.holdout), fold.training.precedence
+    parts = order.ensemble.fit_parts(order.classifier.parts(), division.seen, fold.seed)
+    team = Team.join(parts)
+    on_reference: dict[ReferenceKind, Outputs] = {}
+    for kind in sorted(order.wanted):
+        if kind in ("training", "holdout"):
+            on_reference[kind] = team.outputs(division.known.training.rows, precedence)
+        else:
+            said = _unseen_answers(order, parts, fold, own_way=kind == "left_out")
+            logarithmic = team.members.logarithmic
+            on_reference[kind] = Outputs(
+                said.scores, logarithmic, precedence, team.sides, said.picks, said.absent
+            )
+    return FittedTeam(team, on_reference)
+
+
+def _unseen_answers(order: TeamOrder, parts: Sequence[Team], fold: Fold, *, own_way: bool) -> Answers:
+    """Each training row's answers from members that have not seen it, on the scale of the joined team.
+
+    With `own_way`, a classifier that can leave a row out with no further fit does so. Inner folds serve the
+    rest, and serve all where leaving out one row is not enough.
+    """
+    said: dict[int, Answers] = {}
+    if own_way and fold.independent and order.ensemble.keeps_rows:
+        for position, part in enumerate(parts):
+            scores = part.members.left_out(fold.training)
+            if scores is not None:
+                said[position] = Answers(scores)
+    rest = [position for position in range(len(parts)) if position not in said]
+    classifiers = order.classifier.parts()
+    sizes = [len(parts[position]) for position in rest]
+    inner = _by_inner_folds(order.ensemble, [classifiers[position] for position in rest], sizes, fold)
+    said |= dict(zip(rest, inner, strict=True))
+    if len(parts) == 1:
+        return said[0]
+    return side_by_side(
+        [said[at]._replace(scores=part.members.as_supports(said[at].scores)) for at, part in enumerate(parts)]
+    )
+
+
+def _by_inner_folds(
+    ensemble: Ensemble, classifiers: Sequence[Classifier], sizes: Sequence[int], fold: Fold
+) -> list[Answers]:
+    """Per classifier, each row's answers from the same members, fitted without that row's inner fold."""
+    training = fold.training
+    rows, classes = len(training), training.classes
+    said = [Answers(np.full((classes, rows, size), 1 / classes)) for size in sizes]
+    inner_folds = training.inner_folds(fold.seed)
+    for inner_fold in np.unique(inner_folds):
+        held_back = inner_folds == inner_fold
+        if held_back.all():  # with one group only, there is nothing to learn from
+            continue
+        held_rows = training.rows.take(held_back)
+        for position, part in enumerate(ensemble.fit_parts(classifiers, training, fold.seed, held_back)):
+            said[position] = _filled_in(said[position], held_back, part.members.answers(held_rows))
+    return said
+
+
+def _filled_in(whole: Answers, rows: Mask, some: Answers) -> Answers:
+    scores, picks, absent = whole
+    scores[:, rows] = some.scores
+    if some.picks is not None:
+        picks = np.full(scores.shape[1:], NO_PICK) if picks is None else picks
+        picks[rows] = some.picks
+    if some.absent is not None:
+        absent = np.zeros(scores.shape[1:], dtype=bool) if absent is None else absent
+        absent[rows] = some.absent
+    return Answers(scores, picks, absent)
