@@ -51,10 +51,9 @@ def main(folder: Path) -> None:
         write_rows(file, rows)
         read_seconds, read_peak = measure("-c", ONLY_READ, model, file)
         seconds, peak = measure("-m", "confclass", "predict", model, file, "--out", folder / "out.csv", "-q")
-        print(
-            f"{rows:>9,} rows: {seconds:.1f} s and {peak:.0f} MB; to open the model and read the rows "
-            f"{read_seconds:.1f} s and {read_peak:.0f} MB; scoring {1e6 * (seconds - read_seconds) / rows:.0f} µs a row"
-        )
+        print(f"{rows:,} rows: {seconds:.1f} s and {peak:.0f} MB")
+        print(f"  to open the model and read the rows: {read_seconds:.1f} s and {read_peak:.0f} MB")
+        print(f"  to score and write them: {1e6 * (seconds - read_seconds) / rows:.0f} µs a row")
 
 
 if __name__ == "__main__":
