@@ -48,12 +48,8 @@ def measure(name: str) -> dict[str, object]:
 def answers_in_hindsight(top_support: np.ndarray, wrong: np.ndarray) -> int:
     """The most rows that one cut answers within the limit, if it is chosen on the test rows themselves."""
     by_support = pd.Series(wrong).groupby(-top_support).agg(["size", "sum"]).cumsum()
-    return int(
-        np.max(
-            by_support["size"][100 * by_support["sum"] <= MAX_ERROR * by_support["size"]].to_numpy(),
-            initial=0,
-        )
-    )
+    within = 100 * by_support["sum"] <= MAX_ERROR * by_support["size"]
+    return int(by_support["size"].where(within, 0).max())
 
 
 def summarise(table: pd.DataFrame) -> None:
@@ -79,12 +75,8 @@ def credit_costs() -> None:
         "decision": ["largest", "least_cost", "cut"],
         "cv": CV,
     }
-    print(
-        run(config)
-        .summary[["decision", "cost_mean", "cost_std", "error_mean"]]
-        .round(3)
-        .to_string(index=False)
-    )
+    summary = run(config).summary[["decision", "cost_mean", "cost_std", "error_mean"]]
+    print(summary.round(3).to_string(index=False))
 
 
 if __name__ == "__main__":

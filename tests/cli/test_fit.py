@@ -1,12 +1,14 @@
+import io
 import json
 import os
 import resource
 import shutil
-import subprocess
 import sys
 import zipfile
+from contextlib import redirect_stdout
 from pathlib import Path
 
+import joblib
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
@@ -14,6 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import confclass
+from confclass.cli.main import main
 from confclass.errors import InputError
 from confclass.experiment.models import model as model_module
 from confclass.resources import CONFIGS
@@ -23,7 +26,7 @@ from tests.cli.commands import call, fits, watched_config, write
 LOANS = """\
 dataset: {path: loans.csv, target: outcome, categorical: [branch]}
 ensemble: {method: bagging, size: 5, features: 3}
-classifier: {method: tree, params: {max_depth: 3, class_weight: {late: 2}}}
+classifier: {method: gaussian, ridge: 0.1}
 confidence: {method: local_accuracy, k: 9}
 combiner: weighted_mean
 cv: {folds: 2, repeats: 1, groups: customer}
@@ -114,6 +117,37 @@ def test_an_estimator_object_is_saved_and_can_be_fitted_again():
         confclass.fit(config).save("lambda.confclass")
 
 
+@pytest.mark.filterwarnings("ignore:.*fitted again")
+def test_a_fitted_member_and_saved_outputs_need_no_other_file():
+    rows = pd.read_csv("loans.csv")
+    bank = LogisticRegression().fit(rows[["age", "months"]][:100], rows["outcome"][:100])
+    joblib.dump(bank, "bank.joblib")
+    rows.assign(vendor=rows["months"] / 100)[100:].to_csv("scored.csv", index=False)
+    members = [
+        "saved",
+        {"method": "fitted", "path": "bank.joblib", "alias": "Bank"},
+        {"method": "tree", "params": {"max_depth": 2, "class_weight": {"late": 2}}},
+    ]
+    config = {
+        "dataset": {"path": "scored.csv", "target": "outcome", "outputs": {"vendor": "vendor"}},
+        "ensemble": "single",
+        "classifier": {"method": "mixed", "members": members},
+        "confidence": {"method": "local_accuracy", "k": {"tune": [3, 30]}},
+        "combiner": "weighted_mean",
+        "cv": {"folds": 2, "repeats": 1},
+    }
+    model = confclass.fit(config)
+    expected = model.predict("scored.csv", explain=True)
+    model.save(MODEL)
+    os.remove("bank.joblib")
+    pd.testing.assert_frame_equal(confclass.load_model(MODEL).predict("scored.csv", explain=True), expected)
+    rewrite(MODEL, model=age)
+    again = confclass.load_model(MODEL)
+    pd.testing.assert_frame_equal(again.predict("scored.csv", explain=True), expected)
+    assert again.tuned == model.tuned and model.tuned["confidence.k"] in (3, 30)
+    assert "#1 vendor" in expected["trusted_members"][0] and "#2 Bank [" in expected["trusted_members"][0]
+
+
 def test_own_code_is_found_or_named_and_a_model_trains_nothing():
     watched_config()
     own = ["--set", "combiner=watched.Watched"]
@@ -183,8 +217,9 @@ def test_blocks_of_rows_join_up(monkeypatch):
 
 
 @pytest.fixture
-def full_disk():
-    """No file can grow past 2,000 bytes, in this process or its children."""
+def full_disk(monkeypatch, capsys):
+    """Runs an action while no file can grow past 2,000 bytes. `capsys` keeps messages out of files."""
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # Python would leave cut-short .pyc files
     call("fit", "loans.yaml")
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
 
@@ -205,8 +240,11 @@ def test_on_a_full_disk_the_earlier_file_stays_whole(full_disk, command):
     assert os.listdir("out") == ["old"] and Path("out/old").read_text() == "earlier"
 
 
-def test_a_full_disk_under_standard_output_is_a_failure(full_disk):
-    command = [sys.executable, "-B", "-u", "-m", "confclass", "predict", MODEL, "loans.csv"]
-    with open("out.csv", "wb") as out:
-        done = full_disk(lambda: subprocess.run(command, stdout=out, stderr=subprocess.PIPE, text=True))
-    assert done.returncode == 1 and "Cannot write to standard output" in done.stderr
+@pytest.mark.parametrize("buffering", [0, -1], ids=["PYTHONUNBUFFERED", "buffered"])
+def test_a_full_disk_under_standard_output_is_a_failure(full_disk, buffering):
+    with (
+        open("out.csv", "wb", buffering) as file,
+        redirect_stdout(io.TextIOWrapper(file)),
+        pytest.raises(SystemExit, match=r"^1$"),
+    ):
+        full_disk(lambda: main(["predict", MODEL, "loans.csv", "--quiet"]))

@@ -6,24 +6,31 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from confclass.core.arrays import Support
+from confclass.core.team import Member
 from confclass.datasets.dataset import NewRows
-from confclass.datasets.table import Table
 from confclass.decisions import Decided
 from confclass.experiment.models.recipe import State
-from confclass.pipeline.explanation import explain
-from confclass.pipeline.fitted import FittedPipeline
+from confclass.pipeline.explanation import Reasons
 
 _COLUMNS_NAMED = 12  # per member; the rest are counted
 
 
-def answer(
-    state: State, classes: Sequence[Any], new: NewRows, rows: slice, with_reasons: bool
-) -> pd.DataFrame:
+def answer(state: State, classes: Sequence[Any], new: NewRows, rows: slice, explain: bool) -> pd.DataFrame:
     outputs = None if new.outputs is None else new.outputs.take(rows)
     table = state.encoding.encode(new.features.iloc[rows], outputs)
-    columns = _classified(state.pipeline, table, classes)
-    if with_reasons:
-        columns |= _reasons(state.pipeline, table, list(new.features))
+    supports, decisions, reasons = [], [], []
+    for outcome in state.pipeline.outcomes(table):
+        supports.append(outcome.support[0])
+        decisions.append(outcome.decided.get(0, Decided(outcome.predicted[0])))
+        if explain:
+            reasons.append(Reasons.of(outcome.view(0)))
+
+    columns = _classified(np.concatenate(supports), Decided.joined(decisions), classes)
+    if explain:
+        columns |= _explained(
+            Reasons.joined(reasons), state.pipeline.steps[0].team.roster, list(new.features)
+        )
     copied = {
         f"{name} (copied)" if name in ("row", *columns) else name: cells[rows]
         for name, cells in new.copied.items()
@@ -31,12 +38,7 @@ def answer(
     return pd.DataFrame({"row": new.rows[rows]} | copied | columns)
 
 
-def _classified(fitted: FittedPipeline, table: Table, classes: Sequence[Any]) -> dict[str, Any]:
-    supports, decisions = [], []
-    for outcome in fitted.outcomes(table):
-        supports.append(outcome.support[0])
-        decisions.append(Decided(outcome.predicted[0]))
-    support, decided = np.concatenate(supports), Decided.joined(decisions)
+def _classified(support: Support, decided: Decided, classes: Sequence[Any]) -> dict[str, Any]:
     return {
         "predicted": pd.Series(classes).to_numpy()[decided.predicted],
         **{f"support_{name}": support[:, position] for position, name in enumerate(classes)},
@@ -44,12 +46,11 @@ def _classified(fitted: FittedPipeline, table: Table, classes: Sequence[Any]) ->
     }
 
 
-def _reasons(fitted: FittedPipeline, table: Table, names: list[str]) -> dict[str, Any]:
-    why, roster = explain(fitted, table), fitted.steps[0].team.roster
-
+def _explained(why: Reasons, roster: Sequence[Member], names: list[str]) -> dict[str, Any]:
     def described(member: int) -> str:
+        title = f"#{member + 1} {roster[member].name}"
         seen = [names[column] for column in roster[member].columns]
-        return f"#{member + 1} {roster[member].name} [{_listed(seen, len(names))}]"
+        return f"{title} [{_listed(seen, len(names))}]" if seen else title
 
     members = {member: described(member) for member in np.unique(why.trusted) if member >= 0}
     trusted = ["; ".join(members[member] for member in row if member >= 0) for row in why.trusted.tolist()]

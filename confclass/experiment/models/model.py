@@ -39,6 +39,7 @@ class Model:
     label : the setting, as the result tables show it.
     classes : the classes, sorted.
     scores : the setting's cross-validated means by metric; empty if the config was never run.
+    tuned : the values that training chose for `{tune: [...]}`, each named SLOT.PARAMETER.
     chosen_among : the number of settings that it was chosen from.
 
     Example
@@ -62,6 +63,10 @@ class Model:
     @property
     def classes(self) -> list[Any]:
         return list(self.recipe.schema.classes)
+
+    @property
+    def tuned(self) -> dict[str, Any]:
+        return self.state.pipeline.chosen.get(0, {})
 
     def __repr__(self) -> str:
         return f"<confclass model {self.name!r}, of {len(self.recipe.table.labels):,} rows: {self.label}>"

@@ -55,6 +55,7 @@ def open_model(path: Path, warned: list[str]) -> Model:
             state: State = recipe.train() if differences else _unpickled(archive.state, path, archive)
     except RunError as error:
         raise InputError(f"{path} cannot be fitted again here: {error}. {_needs(archive)}") from error
+    warned += state.pipeline.warnings  # whoever is handed a model that answers no row should hear why
     return Model(manifest.name, manifest.scores, manifest.chosen_among, recipe, state, own_code, folder)
 
 

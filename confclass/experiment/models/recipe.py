@@ -12,6 +12,7 @@ from confclass.datasets.scaling import Scale
 from confclass.datasets.schema import Schema
 from confclass.datasets.table import Encoding
 from confclass.experiment.planning.experiment import Experiment
+from confclass.metrics import Goal
 from confclass.pipeline.fitted import FittedPipeline
 from confclass.pipeline.model import Pipeline
 from confclass.pipeline.setting import Setting
@@ -56,20 +57,14 @@ class Recipe:
             times=None if inputs.times is None else inputs.times[train],
             outputs=None if dataset.outputs is None else dataset.outputs.take(train),
         )
-        return cls(
-            setting,
-            config.scale,
-            config.seed,
-            config.metrics or ["error"],
-            config.costs,
-            dataset.schema,
-            table,
-        )
+        metrics = config.metrics or ["error"]
+        return cls(setting, config.scale, config.seed, metrics, config.costs, dataset.schema, table)
 
     def train(self) -> State:
         table, classes = self.table, self.schema.classes
         encoding = Encoding.learn(table.features)
-        pipeline = Pipeline([self.setting], self.scale, classes)
-        encoded = encoding.encode(table.features, table.outputs)
-        fitted = pipeline.fit(encoded, table.labels, len(classes), table.groups, Seed(self.seed, 0, 0))
+        goal = Goal.of(classes, table.labels, self.metrics, self.schema.positive, self.costs)
+        pipeline = Pipeline([self.setting], self.scale, classes, goal)
+        encoded, seed = encoding.encode(table.features, table.outputs), Seed(self.seed, 0, 0)
+        fitted = pipeline.fit(encoded, table.labels, len(classes), table.groups, seed, times=table.times)
         return State(encoding, fitted)

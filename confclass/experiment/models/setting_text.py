@@ -9,23 +9,28 @@ import yaml
 
 from confclass.core.method import Method
 from confclass.core.parameters import Tune, parameters
-from confclass.experiment.config.checked import SLOTS
+from confclass.decisions import Decision
 from confclass.experiment.models.recipe import Recipe
 from confclass.pipeline.setting import Setting
+from confclass.pipeline.slots import SLOTS
 
+_METHODS = SLOTS | {"decision": Decision}
 _OBJECT = "!object"  # followed by a position in the list of objects
 
 
 def spell(recipe: Recipe) -> dict[str, Any]:
     """The keys of a config that training reads, with every default filled in."""
     setting = recipe.setting
-    values = {slot: getattr(setting, slot) for slot in [*SLOTS, "reference"]}
+    values = {slot: getattr(setting, slot) for slot in [*_METHODS, "reference"]}
+    values["classifier"] = setting.classifier.self_contained()  # with each fitted member in place of its path
     values |= {"scale": recipe.scale, "seed": recipe.seed, "metrics": recipe.metrics, "costs": recipe.costs}
     return {key: _plain(value) for key, value in values.items() if value is not None}
 
 
 def setting_of(values: Mapping[str, Any]) -> Setting:
-    methods = {slot: kind.build(values[slot]) for slot, kind in SLOTS.items() if slot in values}
+    methods: dict[str, Any] = {
+        slot: kind.build(values[slot]) for slot, kind in _METHODS.items() if slot in values
+    }
     return Setting.of(**methods, reference=values.get("reference"))
 
 
@@ -55,7 +60,6 @@ def from_yaml(text: str, objects: list[Any]) -> dict[str, Any]:
 def _plain(value: Any) -> Any:
     """As `Method.spec`, which turns an estimator or a function into text that nothing can be built from."""
     if isinstance(value, Method):
-        value = value.self_contained() if hasattr(value, "self_contained") else value
         given = {key: _plain(value.value_of(key)) for key in parameters(type(value))}
         return {"method": value.name} | ({"alias": value.alias} if value.alias else {}) | given
     if isinstance(value, Tune):

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from confclass.core.parameters import written
 from confclass.datasets.bundled import BUNDLED
 from confclass.errors import InputError
 from confclass.experiment.config.dataset_list import listed_datasets
@@ -55,6 +56,10 @@ def train(experiment: Experiment, runner: Runner) -> Model:
     with running(experiment.own_code, warned):
         state = recipe.train()
     warn_once(warned)
+    for parameter, value in state.pipeline.chosen.get(0, {}).items():
+        log.info("Training chose %s = %s.", parameter, written(value))
+    for unmet_demand in state.pipeline.warnings:
+        log.warning(unmet_demand)
     base = experiment.config.document.base.resolve()
     return Model(experiment.name, choice.scores, choice.among, recipe, state, experiment.own_code, base)
 
@@ -63,6 +68,6 @@ def data_files(document: Document) -> list[Path]:
     """The files that a config's data sets are read from."""
     with document.at("dataset"):
         specs = [item.spec for item in listed_datasets(document.values.get("dataset"), document.base)]
-    written = [file for spec in specs for file in (spec.path, spec.test_path) if file]
+    named = [file for spec in specs for file in (spec.path, spec.test_path) if file]
     bundled = [BUNDLED[spec.bundled].path for spec in specs if spec.bundled]
-    return [document.base / os.path.expanduser(file) for file in written] + bundled
+    return [document.base / os.path.expanduser(file) for file in named] + bundled
