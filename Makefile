@@ -20,6 +20,7 @@ lint: .venv/ready-lint
 bench: .venv/ready .venv-deslib/ready
 	$(BIN)/python -m benchmarks.speed.folds
 	$(BIN)/python -m benchmarks.speed.scaling
+	$(BIN)/python -m benchmarks.speed.reading
 	$(BIN)/python -m benchmarks.agreement.compare
 
 # Needs apt-get and dpkg, as some of its data sets come from Debian's packages.

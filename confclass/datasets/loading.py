@@ -3,7 +3,6 @@
 import glob
 import os
 import warnings
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -13,23 +12,23 @@ import numpy as np
 import pandas as pd
 
 from confclass.datasets.bundled import BUNDLED
-from confclass.datasets.column import Column, note_spellings, share_mark
-from confclass.datasets.conforming import conform, copies, read_like
 from confclass.datasets.dataset import Dataset, NewRows
-from confclass.datasets.dates import date_features, learn_dates, read_dates
 from confclass.datasets.description import describe, describe_roles, describe_target, describe_types
-from confclass.datasets.features import guess_kind, typed, why_no_feature
-from confclass.datasets.files import File
-from confclass.datasets.grid import Grid, counted, listed
-from confclass.datasets.header import HeaderGuess
-from confclass.datasets.held_out import with_test
-from confclass.datasets.names import class_named
-from confclass.datasets.outputs import learn_outputs, offered_outputs, read_outputs, warn_of_reversed
-from confclass.datasets.roles import Roles
-from confclass.datasets.schema import Feature, Schema
+from confclass.datasets.formats.files import File
+from confclass.datasets.grid import Cells, Grid, counted
+from confclass.datasets.layout.header import Expected
+from confclass.datasets.new_rows.conforming import conform, copies, read_like
+from confclass.datasets.new_rows.held_out import with_test
+from confclass.datasets.new_rows.matching import learn_features
+from confclass.datasets.schema import Schema
 from confclass.datasets.spec import DatasetSpec, Layout
 from confclass.datasets.spelling import folded
-from confclass.datasets.target import check_classes, labels_of, warn_of_look_alikes, with_class
+from confclass.datasets.typing.column import Column, share_mark
+from confclass.datasets.typing.dates import date_features, learn_dates, read_dates
+from confclass.datasets.typing.features import typed_features
+from confclass.datasets.typing.outputs import learn_outputs, offered_outputs, read_outputs, warn_of_reversed
+from confclass.datasets.typing.roles import Roles
+from confclass.datasets.typing.target import labels_of, positive_class, read_target
 from confclass.errors import InputError, SpecError, suggest
 
 
@@ -48,111 +47,97 @@ def load(spec: DatasetSpec, base: Path, aside: Mapping[str, str | int] | None = 
     """Paths start at `base`. `aside` names columns that split the rows, by the key that asks for each."""
     aside = aside or {}
     file = File.open(BUNDLED[spec.bundled].path if spec.bundled else _path(str(spec.path), "path", base))
-    named = [spec.target, *spec.drop, *spec.categorical, *(spec.numeric or ()), *spec.dates, *aside.values()]
-    grid = file.read(
-        spec, HeaderGuess({folded(name) for name in named if isinstance(name, str)}, spec.missing)
-    )
+    worded = [
+        name for name in (spec.target, *spec.categorical, *spec.dates, *aside.values()) if name is not None
+    ]
+    named = {folded(name) for name in (*worded, *spec.drop, *(spec.numeric or ())) if isinstance(name, str)}
+    grid = file.read(spec, Expected(named, spec.missing, worded=worded))
     if len(grid.columns) < 2:
         raise InputError(f"{grid.source} has only one column ({', '.join(grid.how)}). Set its `separator`.")
-    roles = Roles.of(grid, spec, aside)
+    dataset = _typed(grid, Roles.of(grid, aside))
+    dataset.files = [(file.path.name, file.sha256)]
+    return with_test(dataset, File.open(_path(spec.test_path, "test", base))) if spec.test_path else dataset
 
-    column = with_class(grid, roles.target, spec)
-    target = labels_of(pd.Series(column.as_levels(), name=roles.target, dtype=object))
-    is_stated = roles.target in roles.categorical or grid.declared.get(roles.target) is not None
-    check_classes(column, target, is_stated)
+
+def load_rows(
+    source: str | os.PathLike[str] | pd.DataFrame,
+    schema: Schema,
+    copy: Sequence[str] = (),
+    layout: Mapping[str, Any] | None = None,
+) -> NewRows:
+    """Rows to classify, from a DataFrame or a file of any format that has the columns that training used."""
+
+    def use(grid: Grid, as_written: dict[str, Cells]) -> NewRows:
+        rows = np.arange(len(grid))
+        features, outputs = conform(grid, rows, schema)
+        copied = copies(grid.source, as_written, copy)
+        return NewRows(features, rows + 1, describe(grid, features, []), grid.warnings, copied, outputs)
+
+    opened = source if isinstance(source, pd.DataFrame) else File.open(Path(source))
+    return read_like(opened, schema, schema.needed, Layout.checked(layout or {}), use, copy)
+
+
+def _typed(grid: Grid, roles: Roles) -> Dataset:
+    target, rows = read_target(grid, roles.target, roles.target in roles.categorical)
     if roles.chosen and not grid.header and pd.api.types.is_numeric_dtype(target):
         grid.warnings.append(
             f"{grid.source} has no header, so its last column is the class. Confirm it with `target`."
         )
     labels, classes = pd.factorize(target, sort=True)
-    warn_of_look_alikes(grid, classes.tolist())
-
-    columns = {
-        name: Column.of(grid, name, column.rows, spec) for name in grid.columns if name not in roles.drop
-    }
-    held = {
-        key: _aside(Column.of(grid, name, column.rows, spec), key, roles) for key, name in roles.aside.items()
-    }
-    if "cv.time" in held and held["cv.time"].dtype.kind == "M" and roles.aside["cv.time"] in roles.keep:
-        roles.dates = list(
-            dict.fromkeys([*roles.dates, roles.aside["cv.time"]])
-        )  # as levels, dates tell nothing
     schema = Schema(
-        spec=spec,
+        spec=grid.spec,
         columns=list(grid.columns),
         target=roles.target,
         header=grid.header,
         separator=grid.separator,
         classes=classes.tolist(),
-        positive=_positive(grid, spec, classes.tolist(), labels),
+        positive=positive_class(grid, classes.tolist(), labels),
     )
-    taken = {roles.target, *roles.dates, *roles.aside.values()}
-    taken -= {roles.aside.get("cv.time")} & roles.keep - set(roles.dates)
-    schema.decimal = share_mark([column for name, column in columns.items() if name not in taken])
-    free = [column for name, column in columns.items() if name not in taken | roles.saved]
-    plain, date_columns = _features(grid, free, spec, roles)
-    for name, cells in plain.items():
-        schema.features[name] = Feature(levels=list(cells.categories) if cells.dtype == "category" else None)
-    times = {}
-    for name in roles.dates:
-        if name in columns and columns[name].cells:
-            times[name], schema.dates[name] = learn_dates(columns[name])
-    features = pd.DataFrame(plain | date_features(times, schema.dates), index=target.index)
+    aside = {key: _aside(Column(grid, name, rows), key, roles) for key, name in roles.aside.items()}
+    dates, taken = roles.dates, {roles.target, *roles.drop, *roles.dates, *roles.aside.values()}
+    time = roles.aside.get("cv.time", "")
+    if time in roles.keep and time not in dates:
+        if aside["cv.time"].dtype.kind == "M":  # as levels, later dates would all be unseen
+            dates = [*dates, time]
+        else:
+            taken.remove(time)
+
+    columns = {name: Column(grid, name, rows) for name in grid.columns if name not in taken - roles.saved}
+    schema.decimal = share_mark(columns.values())
+    free = [column for name, column in columns.items() if name not in roles.saved]
+    plain, date_columns = typed_features(grid, free, roles)
+    times, schema.dates = learn_dates([Column(grid, name, rows) for name in dates if name not in roles.drop])
+    features = pd.DataFrame(plain | date_features(times, schema.dates), index=target.index, copy=False)
     if features.empty and not roles.outputs:
         raise InputError(
             f"{grid.source} has no column to learn from, besides the target {roles.target!r}. "
             f"Left out: {'; '.join(grid.left_out) or 'nothing'}. `keep` overrules a guess."
         )
-    for member, own in roles.outputs.items():
-        schema.outputs[member] = learn_outputs(member, own, columns, schema)
+    levels = [list(cells.categories) if cells.dtype == "category" else None for cells in plain.values()]
+    schema.features = dict(zip(plain, learn_features(features.iloc[:, : len(plain)], levels), strict=True))
+    schema.outputs = {
+        member: learn_outputs(member, own, columns, schema) for member, own in roles.outputs.items()
+    }
     if outputs := read_outputs(columns, schema):
         grid.warnings += warn_of_reversed(outputs, labels, schema)
 
     lines = [describe_target(target, roles.chosen), *describe_types(features), *describe_roles(schema)]
-    lines += [f"{key}: {cells.name!r}, {counted(cells.nunique(), 'value')}" for key, cells in held.items()]
-    dataset = Dataset(
-        name=spec.name,
+    lines += [f"{key}: {cells.name!r}, {counted(cells.nunique(), 'value')}" for key, cells in aside.items()]
+    return Dataset(
+        name=grid.spec.name,
         features=features,
         target=target,
         classes=schema.classes,
         labels=labels,
-        rows=column.rows + 1,
-        aside=held,
-        files=[(file.name, file.sha256)],
+        rows=rows + 1,
+        aside=aside,
         description=describe(grid, features, lines),
         warnings=grid.warnings,
         schema=schema,
         outputs=outputs,
         date_columns=date_columns,
-        offered_outputs=offered_outputs(features.select_dtypes(float), schema.classes),
+        offered_outputs=offered_outputs(list(features.select_dtypes(float)), schema.classes),
     )
-    return with_test(dataset, File.open(_path(spec.test_path, "test", base))) if spec.test_path else dataset
-
-
-def load_rows(
-    source: Path, schema: Schema, copy: Sequence[str] = (), layout: Mapping[str, Any] | None = None
-) -> NewRows:
-    """Rows to classify, from a file of any format that has the columns that training used."""
-
-    def use(grid: Grid) -> NewRows:
-        rows = np.arange(len(grid))
-        features, outputs = conform(grid, rows, schema)
-        description = describe(grid, features, [])
-        return NewRows(features, rows + 1, description, grid.warnings, copies(grid, copy), outputs)
-
-    return read_like(File.open(Path(source)), schema, schema.needed, Layout.checked(layout or {}), use)
-
-
-def _positive(grid: Grid, spec: DatasetSpec, classes: list[Any], labels: np.ndarray) -> Any:
-    try:
-        stated = None if spec.positive is None else class_named(spec.positive, classes)
-    except InputError as error:
-        raise SpecError(f"`positive`: {error}", ("positive",)) from None
-    if len(classes) > 2:
-        if stated is not None:
-            grid.warnings.append(f"`positive` has no effect, as {grid.source} has more than two classes.")
-        return None
-    return classes[int(2 * labels.sum() <= len(labels))] if stated is None else stated
 
 
 def _path(written: str, key: str, base: Path) -> Path:
@@ -176,35 +161,8 @@ def _aside(column: Column, key: str, roles: Roles) -> pd.Series:
         place = column.grid.place(column.rows[column.codes.argmin()])
         raise InputError(f"{place}, column {column.name!r} is empty, but `{key}` needs a value in every row.")
     if key != "cv.time":
-        return labels_of(pd.Series(column.as_levels(), name=column.name, dtype=object))
+        return labels_of(column.as_levels(), column.source.is_exact).rename(column.name)
     if column.name in roles.dates or np.isnan(column.values[0]):
         return read_dates(column)[0]
     numbers = pd.Series(column.as_numbers(), name=column.name)
     return numbers if (numbers % 1).any() else numbers.astype(np.int64)
-
-
-def _features(
-    grid: Grid, columns: list[Column], spec: DatasetSpec, roles: Roles
-) -> tuple[dict[str, Any], list[str]]:
-    """The typed feature columns, and the names of those left out as dates."""
-    left_out = defaultdict(list, {"by `drop`": [name for name in grid.columns if name in roles.drop]})
-    features, numeric = {}, []
-    for column in columns:
-        name, kind, is_kept = column.name, roles.kind(grid, column.name), column.name in roles.keep
-        if spec.decimal and kind != "categorical" and name not in grid.unused:
-            column.check_stated_mark()
-        if not column.cells:
-            left_out["empty"].append(name)
-        elif not is_kept and name in grid.unused:
-            left_out[grid.unused[name]].append(name)
-        elif not is_kept and (reason := why_no_feature(column, kind)):
-            left_out[reason.split(":")[0]].append(name)
-            keys = "`dates`, `keep`" if reason == "dates" else "`keep`"
-            grid.warnings.append(f"Column {name!r} is left out ({reason}). Name it under {keys} or `drop`.")
-        else:
-            kind = kind or guess_kind(column)
-            features[name] = typed(column, kind)
-            numeric += [column] if kind == "numeric" else []
-    grid.left_out += [f"{listed(names)} ({reason})" for reason, names in left_out.items() if names]
-    note_spellings(grid, numeric)
-    return features, left_out["dates"]

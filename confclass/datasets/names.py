@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from confclass.datasets.grid import listed
 from confclass.datasets.spelling import folded, level, loosely
 from confclass.errors import InputError, suggest
 
@@ -56,3 +57,10 @@ def class_named(word: object, classes: Sequence[Any]) -> Any:
     if (label := find_class(word, classes)) is None:
         raise InputError(f"There is no class {word!r}. {suggest(word, classes)}")
     return label
+
+
+def look_alikes(names: Iterable[str]) -> str:
+    groups = defaultdict(list)
+    for name in names:
+        groups[loosely(name)].append(repr(name))
+    return "; ".join([listed(group) for group in groups.values() if len(group) > 1][:5])

@@ -10,6 +10,7 @@ from confclass.datasets.spec import DatasetSpec
 
 class Feature(BaseModel):
     levels: list[str] | None = None  # None for numbers
+    usual: tuple[float, float] | None = None  # the 1st and 99th percentile of numbers
 
 
 class DateColumn(BaseModel):

@@ -87,6 +87,12 @@ class Layout(BaseModel):
             raise ValueError("expected a format as for strptime, such as '%d/%m/%Y'") from None
         return value
 
+    def skipped_lines(self, last: int) -> list[int]:
+        """`skip_rows` is a count from the top, or a list of lines."""
+        if isinstance(self.skip_rows, int):
+            return list(range(1, min(self.skip_rows, last) + 1))
+        return [line for line in self.skip_rows or () if line <= last]
+
     @classmethod
     def checked(cls, keys: Mapping[str, Any]) -> Self:
         for key in keys:

@@ -9,6 +9,7 @@ from math import isfinite, nan
 import numpy as np
 
 from confclass.datasets.grid import Cell
+from confclass.datasets.spec import DatasetSpec
 
 # Letter case counts here: Na is an element and Nan a name.
 MISSING = frozenset(
@@ -31,8 +32,12 @@ _NUMBER = {
     )
     for mark, thousands in _THOUSANDS.items()
 }
-_PLAIN = re.compile(r"[-+.0-9eE]*")
+_PLAIN = {mark: re.compile(rf"[-+{mark}0-9eE\t]*") for mark in ".,"}
 _WHOLE = re.compile(r"(-?\d+)\.0*")
+
+
+def missing_words(spec: DatasetSpec) -> frozenset[str]:
+    return MISSING.difference(spec.not_missing) | {"", *spec.missing}
 
 
 def number(cell: Cell, mark: str = ".") -> float:
@@ -50,8 +55,9 @@ def number(cell: Cell, mark: str = ".") -> float:
 def numbers(cells: Sequence[Cell], mark: str) -> np.ndarray:
     """`number` for many cells."""
     with suppress(TypeError, ValueError):  # plain digits, the usual case, take one call
-        if mark == "." and _PLAIN.fullmatch("".join(cells)):  # type: ignore[arg-type]
-            values = np.array(cells, dtype=float)
+        text = "\t".join(cells)  # type: ignore[arg-type]
+        if _PLAIN[mark].fullmatch(text):
+            values = np.array(text.replace(",", ".").split("\t"), dtype=float).reshape(len(cells))
             return np.where(np.isfinite(values), values, nan)
     return np.array([number(cell, mark) for cell in cells], dtype=float)
 

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from confclass import memory
 from confclass.core.arrays import TIE, Confidences, Mask, Profile, Support
 from confclass.core.seeds import Seed
+from confclass.datasets.new_rows.matching import learn_features, matched
 from confclass.datasets.scaling import Scale
 from confclass.datasets.table import Encoding, Table
 from confclass.decisions import Decided, Decision
@@ -144,6 +145,7 @@ class ConfidenceEnsemble(ClassifierMixin, BaseEstimator):
 
         rule = fitted.steps[0].rule
         self.pipeline_, self.classes_, self.encoding_, self.label_ = fitted, classes, encoding, str(setting)
+        self._features = learn_features(features, encoding.levels)
         self.measure_ = rule.measure or SLOTS["confidence"].build(self._specs()["confidence"])
         self.combiner_ = None if rule.lone else rule.combiner
         self.decision_, self.chosen_ = fitted.decisions.get(0), fitted.chosen.get(0, {})
@@ -219,7 +221,10 @@ class ConfidenceEnsemble(ClassifierMixin, BaseEstimator):
 
     def _table(self, X: Any) -> Table:
         check_is_fitted(self, "pipeline_")
-        return self.encoding_.encode(frame_of(self, X, reset=False))
+        frame, notes = matched(frame_of(self, X, reset=False), self._features, "X")
+        for note in notes:
+            warnings.warn(note, stacklevel=3)
+        return self.encoding_.encode(frame)
 
 
 def _has_parameters(given: Any) -> bool:

@@ -1,13 +1,13 @@
 """A config before it is checked: its values, and where each came from."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 from confclass import limits
-from confclass.datasets.files import File
+from confclass.datasets.formats.files import encoding_of
 from confclass.errors import InputError, SpecError
 from confclass.experiment.config.yaml_text import Place, parse_yaml
 
@@ -33,9 +33,7 @@ class Document:
             raise InputError(f"Cannot read the config {path}: {error.strerror}. {remedy}") from None
         if len(text) > limits.YAML_BYTES:
             raise InputError(f"{path} is too large for a config: the limit is {limits.YAML_BYTES:,} bytes.")
-        encoding = "utf-8"
-        with suppress(InputError):  # the parser then names the line that is no text
-            encoding = File(path.name, "", text).encoding()
+        encoding = encoding_of(text) or "utf-8"  # the parser then names the line that is no text
         values, lines = parse_yaml(text.decode(encoding, errors="replace"), str(path))
         if not isinstance(values, dict):
             raise InputError(

@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from confclass.datasets.features import Kind
 from confclass.datasets.grid import Grid, listed
 from confclass.datasets.names import Names
-from confclass.datasets.outputs import Named
 from confclass.datasets.spec import DatasetSpec
-from confclass.datasets.target import choose_target
+from confclass.datasets.typing.outputs import Named
+from confclass.datasets.typing.target import choose_target
 from confclass.errors import InputError, SpecError, suggest
 
 
@@ -25,7 +24,8 @@ class Roles:
     outputs: dict[str, Named]  # by member
 
     @classmethod
-    def of(cls, grid: Grid, spec: DatasetSpec, aside: Mapping[str, str | int]) -> "Roles":
+    def of(cls, grid: Grid, aside: Mapping[str, str | int]) -> "Roles":
+        spec = grid.spec
         names, lookup = list(grid.columns), Names(grid.columns)
 
         def column(key: str, wanted: str | int) -> str:
@@ -38,7 +38,7 @@ class Roles:
             else:
                 hint = f"It has no header: give a position from 1 to {len(names)}, or set `header: true`."
             hint += "".join(f" Left out: {part}." for part in grid.left_out if "`sheet`" in part)
-            message = f"`{key}`: {grid.source} has no column {wanted!r}. {hint}"
+            message = f"`{key}`: {grid.source} has no column {wanted!r}. {hint}{grid.encoding_hint()}"
             raise InputError(message) if key in aside else SpecError(message, (key,))
 
         drop, categorical, numeric, keep = (
@@ -79,13 +79,11 @@ class Roles:
         """The columns of `outputs`."""
         return _columns_of(self.outputs)
 
-    def kind(self, grid: Grid, name: str) -> Kind | None:
+    def kind(self, grid: Grid, name: str) -> str | None:
         """What the config says of a column, else what the file declares."""
         if self.numeric is not None:
             return "numeric" if name in self.numeric else "categorical"
-        if name in self.categorical or grid.declared.get(name) is not None:
-            return "categorical"
-        return "numeric" if name in grid.declared else None
+        return "categorical" if name in self.categorical else grid.columns[name].declared
 
 
 def _columns_of(outputs: Mapping[str, Named]) -> set[str]:

@@ -9,37 +9,71 @@ import numpy as np
 import pandas as pd
 
 from confclass.datasets import spelling
-from confclass.datasets.grid import Cell, Grid
-from confclass.datasets.spec import DatasetSpec
+from confclass.datasets.grid import Cell, Cells, Grid
 from confclass.errors import InputError
 
 
 @dataclass
 class Column:
-    """All work is done on the distinct cells, and spread over the rows by `codes`."""
+    """Text is worked on by its distinct cells, and spread over the rows by `codes`. Numbers that the parser
+    gave need neither, so both are made on first use."""
 
     grid: Grid
     name: str
     rows: np.ndarray  # positions in the grid
-    cells: list[Cell]  # distinct and not missing, in order of appearance
-    codes: np.ndarray  # per row, an index into cells; -1 where missing
+    levels: Collection[str] = ()  # known to be names, even if one of them is NA
     usual_mark: str | None = None  # the decimal mark of the file's other columns
 
-    @classmethod
-    def of(
-        cls, grid: Grid, name: str, rows: np.ndarray, spec: DatasetSpec, levels: Collection[str] = ()
-    ) -> "Column":
-        """`levels` are known to be names, even if one of them is NA."""
-        codes, distinct = pd.factorize(grid.columns[name][rows])
+    @property
+    def source(self) -> Cells:
+        return self.grid.columns[self.name]
+
+    @cached_property
+    def _distinct(self) -> tuple[list[Cell], np.ndarray]:
+        spec = self.grid.spec
+        codes, distinct = pd.factorize(self.source.written()[self.rows])
         cells = distinct.tolist()
-        names = {*spec.not_missing, *levels, *(grid.declared.get(name) or ())}
-        words = (spelling.MISSING - names) | {"", *spec.missing}
+        words = {"", *spec.missing}
+        if not self.source.is_exact:
+            words |= spelling.missing_words(spec).difference(self.levels)
         present = np.array([cell not in words for cell in cells], dtype=bool)
         if spec.missing:  # -999 also stands for -999.0
-            mark = grid.decimal or spelling.decimal_mark(cells) or "."
+            mark = self.grid.decimal or spelling.decimal_mark(cells) or "."
             present &= ~np.isin(spelling.numbers(cells, mark), spelling.numbers(spec.missing, "."))
-        codes = np.append(np.where(present, present.cumsum() - 1, -1), -1)[codes]
-        return cls(grid, name, rows, distinct[present].tolist(), codes)
+        return distinct[present].tolist(), np.append(np.where(present, present.cumsum() - 1, -1), -1)[codes]
+
+    @property
+    def cells(self) -> list[Cell]:
+        """Distinct and not missing, in order of appearance."""
+        return self._distinct[0]
+
+    @property
+    def codes(self) -> np.ndarray:
+        """Per row, an index into `cells`; -1 where missing."""
+        return self._distinct[1]
+
+    @cached_property
+    def numbers(self) -> np.ndarray | None:
+        """Per row, with NaN where missing. None if any cell is text."""
+        values = self.source.values
+        if (
+            values.dtype == object
+            or (self.source.sample and self.mark != self.source.mark)
+            or np.isinf(values).any()
+        ):
+            return None if np.isnan(self.values).any() else np.append(self.values, np.nan)[self.codes]
+        values = values if len(self.rows) == len(values) else values[self.rows]
+        is_missing = np.isin(values, spelling.numbers(self.grid.spec.missing, "."))
+        return np.where(is_missing, np.nan, values) if is_missing.any() else values
+
+    @property
+    def is_empty(self) -> bool:
+        return self.numbers is not None and bool(np.isnan(self.numbers).all())
+
+    @property
+    def _shown(self) -> Sequence[Cell]:
+        """The cells that tell how the column is spelled."""
+        return self.cells if self.source.values.dtype == object else self.source.sample
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -47,7 +81,7 @@ class Column:
 
     @cached_property
     def own_mark(self) -> str | None:
-        return self.grid.decimal or spelling.decimal_mark(self.cells)
+        return self.grid.decimal or spelling.decimal_mark(self._shown)
 
     @cached_property
     def mark(self) -> str:
@@ -60,18 +94,18 @@ class Column:
 
     @cached_property
     def text(self) -> str:
-        return "\n".join(cell for cell in self.cells if isinstance(cell, str))
+        return "\n".join(cell for cell in self._shown if isinstance(cell, str))
 
     def as_numbers(self, remedy: str = "") -> np.ndarray:
-        if len(odd := np.flatnonzero(np.isnan(self.values))):
-            line = self.grid.lines[self._row(odd[0])] if self.grid.lines else None
-            skip = (
-                f", pass over its row with `skip_rows: [{line}]`" if self._is_first(odd[0]) and line else ""
-            )
-            self.refuse(odd[0], f"is not a number. Correct it{skip}{remedy}, or list it under `missing`.")
+        if self.numbers is None:
+            odd = int(np.isnan(self.values).argmax())
+            # Units, or a second row of names, stand right below the header of a text file or sheet.
+            if self._row(odd) == 0 and self.grid.lines is not None and not self.source.declared:
+                remedy = f", pass over its row with `skip_rows: [{self.grid.lines[0]}]`{remedy}"
+            self.refuse(odd, f"is not a number. Correct it{remedy}, or list it under `missing`.")
         self._check_mark()
         self._check_units()
-        return np.append(self.values, np.nan)[self.codes]
+        return self.numbers
 
     def as_levels(self, names: Sequence[str] | None = None) -> pd.Categorical:
         """`names` has one name per distinct cell."""
@@ -86,13 +120,14 @@ class Column:
     def names(self) -> list[str]:
         """Per distinct cell, its level."""
         cells = self.cells
-        if self.mark == "," and np.isfinite(self.values).all():
+        if not self.source.is_exact and self.mark == "," and np.isfinite(self.values).all():
             cells = [str(cell).replace(",", ".") for cell in cells]
-        return [spelling.level(cell) for cell in cells]
+        names = [spelling.level(cell) for cell in cells]
+        return list(map(str, cells)) if self.source.is_exact and len(set(names)) < len(names) else names
 
     def check_stated_mark(self) -> None:
         """Under the wrong `decimal`, measurements would pass for levels or free text."""
-        if (shown := spelling.decimal_mark(self.cells)) not in (None, self.mark):
+        if (shown := spelling.decimal_mark(self._shown)) not in (None, self.mark):
             odd = np.isnan(self.values) & np.isfinite(spelling.numbers(self.cells, str(shown)))
             self.refuse(
                 int(odd.argmax()),
@@ -109,10 +144,6 @@ class Column:
 
     def _row(self, index: int) -> int:
         return int(self.rows[np.argmax(self.codes == index)])
-
-    def _is_first(self, index: int) -> bool:
-        """Units, or a second row of names, stand right below the header of a text file or sheet."""
-        return self._row(index) == 0 and not self.grid.declared
 
     def _check_mark(self) -> None:
         """1.234 and 1,234 are numbers under either mark. With nothing else to go by, the separator decides

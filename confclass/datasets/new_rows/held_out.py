@@ -5,15 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from confclass.datasets.column import Column
-from confclass.datasets.conforming import conform, read_like, respelled
 from confclass.datasets.dataset import Dataset
 from confclass.datasets.description import describe, describe_target
-from confclass.datasets.files import File
+from confclass.datasets.formats.files import File
 from confclass.datasets.grid import Grid, counted, listed
 from confclass.datasets.names import find_class
-from confclass.datasets.spec import DatasetSpec, Layout
-from confclass.datasets.target import labels_of, with_class
+from confclass.datasets.new_rows.conforming import conform, read_like
+from confclass.datasets.new_rows.matching import respelled
+from confclass.datasets.spec import Layout
+from confclass.datasets.typing.column import Column
+from confclass.datasets.typing.target import labels_of, with_class
 from confclass.errors import InputError
 
 
@@ -21,17 +22,23 @@ def with_test(train: Dataset, file: File) -> Dataset:
     """Append a fixed test file. Types and left-out columns were settled on the training rows alone."""
     schema = train.schema
 
-    def use(grid: Grid) -> Dataset:
-        column = with_class(grid, schema.target, schema.spec)
+    def use(grid: Grid, _: object) -> Dataset:
+        known = [str(name) for name in train.classes]
+        column = with_class(grid, schema.target, known)
         if not column.cells:
             raise InputError(f"{grid.source}: the target, column {schema.target!r}, has no values.")
-        known = [str(name) for name in train.classes]
-        names = pd.Series(column.as_levels(respelled(column, column.names(), known, "class")), dtype=object)
+        spelled, warnings = respelled(
+            column.names(), known, f"{grid.source}, column {column.name!r}", "class"
+        )
+        grid.warnings += warnings
+        names = pd.Series(column.as_levels(spelled), dtype=object)
         if not names.isin(known).any():
             raise InputError(
                 f"{grid.source} has none of the training classes, {listed(known)}. Spell them alike."
             )
-        target = labels_of(pd.concat([train.target.map(str), names], ignore_index=True)).rename(schema.target)
+        target = labels_of(pd.Categorical([*train.target.map(str), *names]), is_exact=True).rename(
+            schema.target
+        )
         labels, classes = pd.factorize(target, sort=True)
         joint = schema.model_copy(update={"classes": classes.tolist()})
         if schema.positive is not None:
@@ -45,7 +52,7 @@ def with_test(train: Dataset, file: File) -> Dataset:
         # Only splits of the training rows use these, so the test file need not have them.
         aside = {key: cells.reindex(target.index) for key, cells in train.aside.items()}
         if "cv.groups" in train.aside:
-            _warn_of_shared_groups(grid, column.rows, train.aside["cv.groups"], schema.spec)
+            _warn_of_shared_groups(grid, column.rows, train.aside["cv.groups"])
         return replace(
             train,
             features=pd.concat([train.features.astype(features.dtypes), features], ignore_index=True),
@@ -57,7 +64,7 @@ def with_test(train: Dataset, file: File) -> Dataset:
             schema=joint,
             outputs=outputs,
             test_start=len(train.target),
-            files=[*train.files, (file.name, file.sha256)],
+            files=[*train.files, (file.path.name, file.sha256)],
             description=train.description
             + describe(grid, features, [describe_target(target[-len(names) :], "test")]),
             warnings=train.warnings + grid.warnings,
@@ -65,15 +72,15 @@ def with_test(train: Dataset, file: File) -> Dataset:
 
     if file.sha256 == train.files[0][1]:
         train.warnings.append(
-            f"The test file {file.name} is the training file, so the errors will be too low."
+            f"The test file {file.path.name} is the training file, so the errors will be too low."
         )
     own = schema.spec.test if isinstance(schema.spec.test, Layout) else Layout()
     return read_like(file, schema, [*schema.needed, schema.target], own, use)
 
 
-def _warn_of_shared_groups(grid: Grid, rows: np.ndarray, trained: pd.Series, spec: DatasetSpec) -> None:
+def _warn_of_shared_groups(grid: Grid, rows: np.ndarray, trained: pd.Series) -> None:
     if trained.name in grid.columns:
-        tested = Column.of(grid, str(trained.name), rows, spec).names()
+        tested = Column(grid, str(trained.name), rows).names()
         if shared := sorted(set(tested) & set(trained.map(str))):
             grid.warnings.append(
                 f"{grid.source} shares {counted(len(shared), 'group')} of {trained.name!r} with the training "

@@ -8,12 +8,12 @@ from typing import Any, NoReturn
 import numpy as np
 from scipy.special import expit, softmax
 
-from confclass.datasets.column import Column
 from confclass.datasets.grid import listed
 from confclass.datasets.names import find_class
 from confclass.datasets.saved_outputs import SavedOutputs
 from confclass.datasets.schema import OutputColumns, Schema
 from confclass.datasets.spelling import level
+from confclass.datasets.typing.column import Column
 from confclass.errors import SpecError, suggest
 
 Named = str | dict[str, str]  # a member's one column, or its column for each class as the user spells it
@@ -31,14 +31,11 @@ def learn_outputs(member: str, named: Named, columns: Mapping[str, Column], sche
         return OutputColumns(kind="classes", columns={"": named})
     if len(schema.classes) > 2:
         raise SpecError(f"The logits of {member!r} need a column for each class.", ("logits",))
-    kind = (
-        "logits"
-        if is_logits
-        else "percentages"
-        if np.nanmax(column.as_numbers()) > 1.001
-        else "probabilities"
-    )
-    return OutputColumns(kind=kind, columns={level(schema.positive): named})
+    lone = {level(schema.positive): named}
+    if is_logits:
+        return OutputColumns(kind="logits", columns=lone)
+    is_percent = np.nanmax(column.as_numbers()) > 1.001
+    return OutputColumns(kind="percentages" if is_percent else "probabilities", columns=lone)
 
 
 def read_outputs(columns: Mapping[str, Column], schema: Schema) -> SavedOutputs | None:

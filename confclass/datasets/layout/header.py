@@ -11,13 +11,16 @@ TARGET_NAMES = ("class", "target", "label")
 
 
 @dataclass(frozen=True)
-class HeaderGuess:
-    expected: Collection[str] = ()  # names that the config or the training file has, folded
-    missing: Collection[str] = ()
-    default: bool = True  # where nothing tells
-    levels: Collection[str] = ()  # of the training file's features and classes
+class Expected:
+    """What the config or the training file tells of a file before it is read."""
 
-    def __call__(self, first: Sequence[Cell], below: Sequence[Sequence[Cell]]) -> bool | None:
+    names: Collection[str] = ()  # of columns, folded
+    missing: Collection[str] = ()
+    header: bool = True  # where nothing tells
+    levels: Collection[str] = ()  # of the training file's features and classes
+    worded: Collection[str | int] = ()  # columns whose cells are needed as they are written
+
+    def is_header(self, first: Sequence[Cell], below: Sequence[Sequence[Cell]]) -> bool | None:
         """None where the row could be either."""
         below = [row for row in below if row != first]  # joined files repeat their header
         kinds = Counter(
@@ -28,14 +31,10 @@ class HeaderGuess:
         data = kinds["value"] + kinds["known level"]
         if kinds["expected"] > kinds["known level"] or (not kinds["known level"] and _counts_up(first)):
             return True
-        if [level(cell) for cell in first] == [
-            "0",
-            "1",
-            "2",
-        ] and self.default:  # too short a count to be sure
-            return None
+        if self.header and list(map(level, first)) == ["0", "1", "2"]:
+            return None  # too short a count to be sure
         if not names or not data:
-            return bool(names) if names or data else self.default
+            return bool(names) if names or data else self.header
         if not kinds["above numbers"] and kinds["known level"] >= kinds["new level"]:
             return False
         if names > data or (kinds["above numbers"] and names > 1 and not kinds["known level"]):
@@ -50,7 +49,7 @@ class HeaderGuess:
             return "value"
         if cell in column:
             return "known level"
-        if folded(str(cell)) in TARGET_NAMES or folded(str(cell)) in self.expected:
+        if folded(str(cell)) in TARGET_NAMES or folded(str(cell)) in self.names:
             return "expected"
         if 2 * sum(map(is_number, column[:50])) > len(column[:50]):
             return "above numbers"

@@ -1,23 +1,22 @@
 """The class column."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from confclass import limits
-from confclass.datasets.column import Column
-from confclass.datasets.features import look_alikes
 from confclass.datasets.grid import Grid, counted, listed
-from confclass.datasets.header import TARGET_NAMES
-from confclass.datasets.spec import DatasetSpec
+from confclass.datasets.layout.header import TARGET_NAMES
+from confclass.datasets.names import class_named, look_alikes
 from confclass.datasets.spelling import MISSING, folded
+from confclass.datasets.typing.column import Column
 from confclass.errors import InputError, SpecError
 
-_PLAIN_NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,14})?(\.\d+)?([eE][-+]?\d\d?)?")  # 007 and 5% stay as written
+# 007 and 5% stay as written.
+_PLAIN_NUMBER = re.compile(r"[-+]?(?=[.0-9])(0|[1-9]\d{0,14})?(\.\d+)?([eE][-+]?\d\d?)?")
 
 
 def choose_target(grid: Grid, free: Sequence[str]) -> tuple[str, str]:
@@ -32,19 +31,40 @@ def choose_target(grid: Grid, free: Sequence[str]) -> tuple[str, str]:
     return (named[0], "by its name") if named else (free[-1], "the last column")
 
 
-def labels_of(names: pd.Series) -> pd.Series:
-    """The user's own labels: numbers if all are numbers, else text."""
-    distinct = names.unique()
-    if all(
-        _PLAIN_NUMBER.fullmatch(name) and name.lstrip("+-")[:1] in set("0123456789.") for name in distinct
-    ):
-        values = {name: float(name) for name in distinct}
-        is_whole = all(value.is_integer() and abs(value) < 1e15 for value in values.values())
-        return names.map(values).astype(np.int64 if is_whole else float)
-    return names.astype(str)
+def read_target(grid: Grid, name: str, is_stated: bool) -> tuple[pd.Series, np.ndarray]:
+    """The labels, and the rows that have one. `is_stated`: the config calls the column categorical."""
+    column = with_class(grid, name)
+    target = labels_of(column.as_levels(), column.source.is_exact).rename(name)
+    _check_classes(column, target, is_stated or column.source.declared == "categorical")
+    if alike := look_alikes(sorted(label for label in target.unique() if isinstance(label, str))):
+        grid.warnings.append(f"These classes look alike, but count apart: {alike}. Spell each class one way.")
+    return target, column.rows
 
 
-def check_classes(column: Column, target: pd.Series, is_stated: bool) -> None:
+def labels_of(names: pd.Categorical, is_exact: bool = False) -> pd.Series:
+    """The user's own labels: numbers if all are numbers, else text. Exact 1.1 and 1.10 stay apart."""
+    labels = pd.Series(names.categories, dtype=str)
+    if all(_PLAIN_NUMBER.fullmatch(name) for name in labels):
+        values = labels.astype(float)
+        if values.is_unique or not is_exact:
+            is_whole = ((values % 1 == 0) & (values.abs() < 1e15)).all()
+            labels = values.astype(np.int64) if is_whole else values
+    return labels.take(names.codes).reset_index(drop=True)
+
+
+def positive_class(grid: Grid, classes: list[Any], labels: np.ndarray) -> Any:
+    try:
+        stated = None if grid.spec.positive is None else class_named(grid.spec.positive, classes)
+    except InputError as error:
+        raise SpecError(f"`positive`: {error}", ("positive",)) from None
+    if len(classes) > 2:
+        if stated is not None:
+            grid.warnings.append(f"`positive` has no effect, as {grid.source} has more than two classes.")
+        return None
+    return classes[int(2 * labels.sum() <= len(labels))] if stated is None else stated
+
+
+def _check_classes(column: Column, target: pd.Series, is_stated: bool) -> None:
     """Refuse a target that is no set of classes. `is_stated`: the file or the config calls it categorical."""
     counts = target.value_counts()
     classes, rows = len(counts), len(target)
@@ -74,11 +94,6 @@ def check_classes(column: Column, target: pd.Series, is_stated: bool) -> None:
     )
 
 
-def warn_of_look_alikes(grid: Grid, classes: list[Any]) -> None:
-    if alike := look_alikes(name for name in classes if isinstance(name, str)):
-        grid.warnings.append(f"These classes look alike, but count apart: {alike}. Spell each class one way.")
-
-
 def _is_continuous(column: Column, counts: pd.Series, is_number: bool) -> bool:
     classes, rows = len(counts), counts.sum()
     if is_number and (column.values % 1).any():
@@ -87,16 +102,16 @@ def _is_continuous(column: Column, counts: pd.Series, is_number: bool) -> bool:
     return classes > max(5, rows / 2) or (is_number and classes > max(20, rows**0.5) and counts.nunique() > 1)
 
 
-def with_class(grid: Grid, target: str, spec: DatasetSpec) -> Column:
+def with_class(grid: Grid, target: str, known: Collection[str] = ()) -> Column:
     """The target, on the rows that have one."""
-    column = Column.of(grid, target, np.arange(len(grid)), spec)
+    column = Column(grid, target, np.arange(len(grid)), known)
     has_class = column.codes >= 0
     if len(without := np.flatnonzero(~has_class)):
         dropped = f"{counted(len(without), 'row')} without a class"
         grid.left_out.append(dropped)
-        words = sorted(set(grid.columns[target][without]) & MISSING - {"", "?"})
+        words = sorted(set(column.source.written()[without]) & MISSING - {"", "?"})
         hint = f" If {words[0]!r} is a class, list it under `not_missing`." if words else ""
         grid.warnings.append(
             f"{grid.source}: dropped {dropped} in {target!r} (row {listed(without + 1, 5)}).{hint}"
         )
-    return replace(column, rows=column.rows[has_class], codes=column.codes[has_class])
+    return column if has_class.all() else Column(grid, target, column.rows[has_class], known)

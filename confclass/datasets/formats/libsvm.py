@@ -2,43 +2,43 @@
 
 import io
 import re
+from collections.abc import Iterable
+from itertools import islice
 
 from confclass import limits
-from confclass.datasets.grid import Grid, check_size, listed
+from confclass.datasets.grid import Cells, Grid, check_size, listed
 from confclass.errors import InputError
 
 _LINE = re.compile(r"\s*[-+]?[\d.][-+\d.eE]*+(\s++qid:\d+)?(?P<pairs>(\s++\d++:[-+\w.]++)*+)\s*(#.*)?")
 
 
-def is_libsvm(text: str) -> bool:
-    lines = [line for line in text[:1_000_000].split("\n")[:20] if line.strip()[:1] not in "#"]
+def is_libsvm(lines: Iterable[str]) -> bool:
+    lines = [line for line in islice(lines, 20) if line.strip()[:1] not in "#"]
     return any((match := _LINE.fullmatch(line)) and match["pairs"] for line in lines[:5])
 
 
-def read_libsvm(grid: Grid, text: str) -> Grid:
+def read_libsvm(grid: Grid, lines: list[str]) -> None:
     """Columns are named by their indices, so that files of different widths line up."""
     from sklearn.datasets import load_svmlight_file  # slow to import, and most runs do without
 
     try:
-        matrix, labels = load_svmlight_file(io.BytesIO(text.encode()), zero_based=True)
+        matrix, labels = load_svmlight_file(io.BytesIO("\n".join(lines).encode()), zero_based=True)
     except OverflowError:
         raise InputError(
             f"{grid.source} has an index past the limit of {limits.COLUMNS:,} columns."
         ) from None
     except ValueError as error:
-        lines = enumerate(text.split("\n"), 1)
-        odd = [f", line {n} ({listed([line])})" for n, line in lines if _is_odd(line)]
+        odd = [f", line {n} ({listed([line])})" for n, line in enumerate(lines, 1) if _is_odd(line)]
         raise InputError(
             f"{grid.source}{odd[0] if odd else ''} is not LIBSVM, a class and then index:value pairs: {error}"
         ) from None
     check_size(grid.source, matrix.shape[0], matrix.shape[1] - 1)
     first = 0 if (matrix.indices == 0).any() else 1
-    grid.columns = {str(index): cells for index, cells in enumerate(matrix.T.toarray()) if index >= first}
-    grid.declared = dict.fromkeys(grid.columns)
-    grid.columns["class"] = labels
+    for index, values in enumerate(matrix.T.toarray()[first:], first):
+        grid.columns[str(index)] = Cells(values, declared="numeric")
+    grid.columns["class"] = Cells(labels)
     grid.sparse, grid.decimal = True, "."
     grid.how.insert(0, "LIBSVM")
-    return grid
 
 
 def _is_odd(line: str) -> bool:

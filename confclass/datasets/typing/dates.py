@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from confclass.datasets.column import Column
 from confclass.datasets.schema import DateColumn
+from confclass.datasets.typing.column import Column
 
 _ISO = "ISO8601"
 _FORMATS = [
@@ -28,7 +28,7 @@ _DAY = pd.Timedelta(days=1)
 def read_dates(column: Column, trained: str | None = None) -> tuple[pd.Series, str]:
     """Each row's time, and the one format that fits the whole column. `trained` is the training file's."""
     cells = pd.Series(column.names(), dtype=object)
-    known = column.grid.date_format or (None if trained == _ISO else trained)
+    known = column.grid.spec.date_format or (None if trained == _ISO else trained)
     formats = [known, _ISO] if known else _FORMATS
     # Only the formats that fit the first cells are tried on all.
     fitting = {form: _parsed(cells[:50], form).count() for form in formats}
@@ -46,10 +46,18 @@ def read_dates(column: Column, trained: str | None = None) -> tuple[pd.Series, s
     return times.reindex(column.codes).reset_index(drop=True).rename(column.name), best
 
 
-def learn_dates(column: Column) -> tuple[pd.Series, DateColumn]:
-    times, form = read_dates(column)
-    has_hour = bool((times > times.dt.normalize()).any())
-    return times, DateColumn(format=form, earliest=times.min().floor("us").to_pydatetime(), has_hour=has_hour)
+def learn_dates(columns: list[Column]) -> tuple[dict[str, pd.Series], dict[str, DateColumn]]:
+    """By column, each row's time, and what new rows need to get the same features."""
+    times, learned = {}, {}
+    for column in columns:
+        if column.is_empty:
+            column.refuse_row(0, f"column {column.name!r} of `dates` is empty, as in every row.")
+        time, form = read_dates(column)
+        earliest = time.min().floor("us").to_pydatetime()
+        has_hour = bool((time > time.dt.normalize()).any())
+        times[column.name] = time
+        learned[column.name] = DateColumn(format=form, earliest=earliest, has_hour=has_hour)
+    return times, learned
 
 
 def date_features(times: Mapping[str, pd.Series], learned: Mapping[str, DateColumn]) -> dict[str, np.ndarray]:

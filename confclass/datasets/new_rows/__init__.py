@@ -1,0 +1,1 @@
+"""Test rows and rows to classify, read by what training learned."""

@@ -1,0 +1,1 @@
+"""Grids of cells to typed columns: features, the target, dates and saved outputs."""
