@@ -49,6 +49,10 @@ class Ensemble(Method, abstract=True):
         """The size of the team, for one classifier."""
         raise NotImplementedError
 
+    def members_on(self, table: Table, classes: int) -> int:
+        """As `members`, for an ensemble whose size depends on the cells."""
+        return self.members(len(table.categorical), classes)
+
     def check(self, columns: int) -> None:
         """Raise an `InputError` if the method cannot work on so many columns."""
 
@@ -105,7 +109,7 @@ class Ensemble(Method, abstract=True):
             times[name] += 1  # a classifier listed twice gets two streams
             own = seed.of(name).of(times[name])
             team = self.grow(part, training, held_back, seed.of(self.seed_name).rng(), own)
-            teams.append(replace(team, names=[part.label] * len(team)))
+            teams.append(replace(team, names=team.names or [part.label] * len(team)))
         return teams
 
     def grow(
@@ -121,7 +125,7 @@ class Ensemble(Method, abstract=True):
         return Team.of_plan(classifier.fit(training, plan, seed), plan, training)
 
     def _part_size(self, part: Classifier, table: Table, classes: int) -> int:
-        return self.members(len(table.categorical), classes) if part.learns else part.size(table)
+        return self.members_on(table, classes) if part.learns else part.size(table)
 
     def _check_learner(self, part: Classifier, table: Table, names: Sequence[Any]) -> list[str]:
         columns = len(table.categorical)
@@ -135,7 +139,7 @@ class Ensemble(Method, abstract=True):
                 "in which they would be missing or elsewhere. Use `ensemble: single`, or `bagging` "
                 "without 'features'."
             )
-        members = self.members(columns, len(names))
+        members = self.members_on(table, len(names))
         if part.faster and members >= _LARGE_TEAM:
             return [
                 f"For a team of {members}, `{part.faster}` is much faster than `{part.name}`, and like it."

@@ -24,6 +24,7 @@ ENSEMBLES = {
     name: {"method": name} | ({"size": 4} if "size" in method.defaults() else {})
     for name, method in Ensemble.catalogue().items()
 }
+ENSEMBLES["by_group"]["column"] = 0
 # What a method needs to run at all, or to run quickly.
 ARGUMENTS = {
     "sklearn": {"class": "sklearn.naive_bayes.GaussianNB"},
@@ -32,6 +33,7 @@ ARGUMENTS = {
     "gradient_boosting": {"params": {"max_iter": 2, "min_samples_leaf": 2}},
     "random_forest": {"params": {"n_estimators": 2}},
     "forest": {"trees": 3},
+    "knn": {"params": {"n_neighbors": 1}},  # a region may have one row
     "extra_trees": {"params": {"n_estimators": 2}},
 }
 CLASSIFIERS = {name: {"method": name} | ARGUMENTS.get(name, {}) for name in Classifier.catalogue()}
