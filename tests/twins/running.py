@@ -7,6 +7,7 @@ from confclass.combiners import Combiner
 from confclass.confidence import Measure
 from confclass.core.seeds import Seed
 from confclass.datasets.table import Table
+from confclass.decisions import Decision
 from confclass.ensembles import Ensemble
 from confclass.pipeline.model import Pipeline
 from confclass.pipeline.setting import Setting
@@ -16,18 +17,26 @@ MEASURES, COMBINERS = list(Measure.catalogue()), list(Combiner.catalogue())
 USABLE = [name for name in COMBINERS if name != "oracle"]
 
 
-def grid(ensemble="mfs", classifier="gaussian", confidence="la", combiner="mean", reference="out_of_fold"):
+def grid(
+    ensemble="mfs",
+    classifier="gaussian",
+    confidence="la",
+    combiner="mean",
+    reference="out_of_fold",
+    decision=None,
+):
     """The distinct settings of a config's slots."""
     combiners, measures = Combiner.expand(combiner), Measure.expand(confidence)
     settings = [
-        Setting.of(planner, learner, measure, rule, kind)
+        Setting.of(planner, learner, measure, rule, kind, last)
         for planner in Ensemble.expand(ensemble)
         for learner in Classifier.expand(classifier)
         for kind in ([reference] if isinstance(reference, str) else reference)
         for measure in measures
         for rule in combiners
+        for last in (Decision.expand(decision) if decision else [None])
     ]
-    return list({setting.key: setting for setting in settings}.values())
+    return list({str(setting): setting for setting in settings}.values())
 
 
 def table_of(values):
@@ -37,8 +46,9 @@ def table_of(values):
     return Table(values, np.zeros(values.shape[1], dtype=bool))
 
 
-def fit(settings, X, y, groups=None, scale="standard", seed=0, classes=None):
-    return Pipeline(settings, scale).fit(table_of(X), np.array(y), classes or max(y) + 1, groups, Seed(seed))
+def fit(settings, X, y, groups=None, scale="standard", seed=0, classes=None, goal=None, **options):
+    pipeline = Pipeline(settings, scale, goal=goal)
+    return pipeline.fit(table_of(X), np.array(y), classes or max(y) + 1, groups, Seed(seed), **options)
 
 
 def notes_of(settings, rows, columns, classes):
@@ -46,9 +56,18 @@ def notes_of(settings, rows, columns, classes):
     return Pipeline(settings, "none").check(table, np.arange(rows) % classes, rows, classes)
 
 
-def fit_problem(settings, problem):
+def fit_problem(settings, problem, **options):
     groups = problem.groups if problem.grouped else None
-    return fit(settings, problem.table, problem.labels, groups, problem.scale, problem.draw, problem.classes)
+    return fit(
+        settings,
+        problem.table,
+        problem.labels,
+        groups,
+        problem.scale,
+        problem.draw,
+        problem.classes,
+        **options,
+    )
 
 
 def outcome(fitted, X, part="support", truth=None):

@@ -1,7 +1,7 @@
 """What all classifiers that wrap another library's estimator share."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from sklearn import config_context
 
@@ -47,6 +47,15 @@ class Outside(Classifier, abstract=True):
             "max_rows": self.max_rows,
             "input": self.input,
         }
+
+    def set_params(self, **params: Any) -> Self:
+        """A key that is not one of the method's own is the estimator's, and goes under `params`."""
+        own = self.get_params(deep=False)
+        theirs = {key: value for key, value in params.items() if key.partition("__")[0] not in own}
+        super().set_params(**{key: value for key, value in params.items() if key not in theirs})
+        if theirs:
+            self.params = (self.params or {}) | theirs
+        return self
 
     def validate(self) -> None:
         self.params = self.params or None
