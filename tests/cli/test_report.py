@@ -1,17 +1,21 @@
 """`report` on the result folders of real runs."""
 
+import errno
 import html
 import io
 import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 
 from confclass.cli.main import main
+from confclass.report.sections.recipes import recipe_section
+from confclass.results.reading import read_runs
 
 CONFIG = """
 dataset: iris
@@ -104,3 +108,28 @@ def test_an_empty_folder_says_what_to_run(tmp_path):
     done = confclass("report", tmp_path)
     assert done.exit_code == 2
     assert "confclass run" in done.stderr
+
+
+def test_a_failed_write_exits_with_1_and_leaves_the_earlier_report(results, reported, monkeypatch):
+    def full_disk(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = contents(results)
+    monkeypatch.setattr(os, "fsync", full_disk)
+    done = confclass("report", results, "--metric", "log_loss", "--only", "single")
+    assert (done.exit_code, done.stdout) == (1, "")
+    assert "report.html: No space left on device" in done.stderr
+    assert contents(results) == before
+
+
+@pytest.mark.parametrize("folder", ["results/kde-bagging", "tests/release/format-1/meta-des"])
+def test_a_stored_config_needs_no_other_file_and_keeps_its_meaning(folder, tmp_path):
+    (run,) = read_runs(Path(__file__).parents[2] / folder, print)
+    for listing in recipe_section([run]).details:
+        (tmp_path / "config.yaml").write_text(listing.text, encoding="utf-8")
+        how = ["--dry-run"] if run.name == "kde-bagging" else ["--out", tmp_path, "--jobs", 1]
+        assert confclass("run", tmp_path / "config.yaml", *how).exit_code == 0
+    if run.name == "meta-des":
+        again = pd.concat([new.folds for new in read_runs(tmp_path, print)], ignore_index=True)
+        columns = ["confidence", "combiner", "errors"]
+        assert again[columns].to_numpy().tolist() == run.folds[columns].to_numpy().tolist()

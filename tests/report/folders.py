@@ -8,6 +8,7 @@ import pandas as pd
 from click.testing import CliRunner
 
 from confclass.cli.report import report
+from confclass.metrics import BUILT_IN
 from confclass.results.tables import KEY, read_table, write_table
 
 HOSTILE = ["<b>5%_a&b</b>", "$x^2$ costs $5", "a|b", "[1] *x* _y_ #z ~\\{", "=1+1"]
@@ -29,36 +30,56 @@ def errors(mean, seed=0, spread=0.5):
     return mean + NOISE + own - own.mean()
 
 
+def suite(count, settings):
+    return {
+        f"set{index}": {
+            key: errors(20 + shift * (1 + index / 10), seed) for seed, (key, shift) in enumerate(settings)
+        }
+        for index in range(count)
+    }
+
+
 def write_run(
     folder,
     results,
     *,
     folds_hash="f",
-    kind="folds",
+    splits=None,
+    test_rows=20,
     scale="standard",
     classes=("no", "yes"),
+    auc=None,
     manifest=None,
     **tables,
 ):
-    """`results` is {data set: {setting: fold errors}}, from 2 × 5 folds or one test file."""
+    """`results` is {data set: {setting: fold errors}}, from 2 × 5 folds of 100 rows unless `splits` differs.
+
+    `auc` is a column of folds.csv, and then the lead metric. `manifest` adds to run.json.
+    """
+    splits = {"kind": "folds", "folds": 5, "repeats": 2} | (splits or {})
     rows = [
-        (dataset, *setting, index // 5 + 1, index % 5 + 1, 20, error, 100 - error, error / 50)
+        (
+            dataset,
+            *setting,
+            index // splits["folds"] + 1,
+            index % splits["folds"] + 1,
+            error,
+            100 - error,
+            error / 50,
+        )
         for dataset, settings in results.items()
         for setting, values in settings.items()
         for index, error in enumerate(values)
     ]
-    folds = pd.DataFrame(
-        rows, columns=[*KEY, "repeat", "fold", "n_test", "error", "balanced_error", "log_loss"]
-    )
+    folds = pd.DataFrame(rows, columns=[*KEY, "repeat", "fold", "error", "balanced_error", "log_loss"])
+    folds["n_test"] = np.resize(test_rows, len(folds))
+    if auc is not None:
+        folds["auc"] = auc
+        manifest = {"metrics": [BUILT_IN["auc"].record()]}
     tables = {"folds": folds, "summary": summary_of(folds), **tables}
     folder.mkdir(parents=True)
     for name, table in tables.items():
         write_table(table, folder / f"{name}.csv")
-    splits = (
-        {"kind": kind, "folds": 1, "repeats": 1}
-        if kind == "test"
-        else {"kind": kind, "folds": 5, "repeats": 2}
-    )
     record = {
         "format": 1,
         "name": folder.name,

@@ -2,18 +2,9 @@ import pandas as pd
 import pytest
 
 from confclass.results.tables import KEY
-from tests.report.folders import alone, errors, prose, team, write_run, write_sweep
+from tests.report.folders import alone, prose, suite, team, write_run, write_sweep
 
 pytestmark = pytest.mark.usefixtures("without_page")
-
-
-def suite(count, settings):
-    return {
-        f"set{index}": {
-            key: errors(20 + shift * (1 + index / 10), seed) for seed, (key, shift) in enumerate(settings)
-        }
-        for index in range(count)
-    }
 
 
 THREE = [(alone(), 0), (team(), -5), (team("vote"), 0.01), (team("oracle"), -8)]

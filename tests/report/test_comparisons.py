@@ -160,7 +160,11 @@ def test_other_folds_are_never_paired(tmp_path):
 
 
 def test_a_test_file_gives_no_t_test(tmp_path):
-    write_run(tmp_path / "a", {"iris": {alone(): [12.0], team(): [10.0]}}, kind="test")
+    write_run(
+        tmp_path / "a",
+        {"iris": {alone(): [12.0], team(): [10.0]}},
+        splits={"kind": "test", "folds": 1, "repeats": 1},
+    )
     table = comparisons(tmp_path)
     assert table.loc[1, "difference"] == -2
     assert table["p_value"].isna().all()

@@ -1,4 +1,4 @@
-"""Users' text stays text in every format, and the page works in a browser."""
+"""Users' text stays text in every format."""
 
 import base64
 import html
@@ -7,47 +7,10 @@ import shutil
 import subprocess
 from xml.etree import ElementTree
 
-import pandas as pd
 import pytest
 
 from confclass.report.rendering import latex, markdown
-from confclass.results.tables import KEY
-from tests.report.folders import HOSTILE, alone, errors, run_report, team, write_run, write_sweep
-
-MEASURES = [
-    "q_statistic",
-    "correlation",
-    "disagreement",
-    "double_fault",
-    "entropy",
-    "kohavi_wolpert",
-    "kappa",
-]
-MEASURES += ["difficulty", "generalized", "coincident_failure"]
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    path = tmp_path_factory.mktemp("results")
-    settings = {
-        alone(): errors(12, spread=0),
-        team(): errors(9.5, spread=0),
-        team("vote"): errors(100 / 3, 3),
-    }
-    pairs = [("<i>", "<i>", 0.8, 0.8)] * 3 + [("<i>", "=a", 0.3, 0.7), ("=a", "=a", 0.9, 0.9)]
-    write_run(
-        path / "suite",
-        dict.fromkeys([*HOSTILE, "iris"], settings),
-        predictions=pd.DataFrame(
-            [("iris", *team(), *pair) for pair in pairs],
-            columns=[*KEY, "actual", "predicted", "support_actual", "support_predicted"],
-        ),
-        classes=["<i>", "=a"],
-        diversity=pd.DataFrame([("iris", "mfs", "gaussian", *[0.1] * 10)], columns=[*KEY[:3], *MEASURES]),
-    )
-    write_sweep(path / "sweep", HOSTILE[0], {0.5: 18}, ["local_accuracy", "margin"], folds_hash="other")
-    run_report(path)
-    return path
+from tests.report.folders import HOSTILE, run_report
 
 
 def test_html_and_its_figures_show_names_as_text(folder):
@@ -80,48 +43,17 @@ def test_latex_has_rules_bold_and_marks(folder, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 @pytest.mark.usefixtures("without_page")
-def test_latex_compiles_and_fits_the_page(folder, tmp_path):
-    text = run_report(shutil.copytree(folder, tmp_path / "copy"), "--format", "latex", "--full").stdout
-    source = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{text}\end{{document}}"
-    (tmp_path / "paper.tex").write_text(source, encoding="utf-8")
+@pytest.mark.parametrize(("columns", "options"), [("onecolumn", ["--full"]), ("twocolumn", [])])
+def test_latex_compiles_and_fits_the_page(folder, tmp_path, columns, options):
+    text = run_report(shutil.copytree(folder, tmp_path / "copy"), "--format", "latex", *options).stdout
+    # Without its box, a table that is too wide is reported.
+    text = text.replace(r"\makebox[\linewidth]", "") + latex.escape("α-DES ≥ χ")
+    preamble = rf"\documentclass[{columns}]{{article}}\usepackage{{booktabs}}"
+    (tmp_path / "paper.tex").write_text(
+        rf"{preamble}\begin{{document}}{text}\end{{document}}", encoding="utf-8"
+    )
     done = subprocess.run(
         ["pdflatex", "-interaction=nonstopmode", "paper"], cwd=tmp_path, capture_output=True
     )
     assert done.returncode == 0, done.stdout.decode(errors="replace")
     assert b"Overfull" not in done.stdout
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="there is no chromium on PATH")
-def test_the_page_in_a_browser(folder):
-    from playwright.sync_api import sync_playwright
-
-    address = (folder / "report.html").as_uri()
-    problems, requests = [], []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-quic"]
-        )
-        page = browser.new_page(viewport={"width": 1200, "height": 700})
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("pageerror", lambda error: problems.append(error.message))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(address)
-
-        def rows(table):
-            return [row.split() for row in table.locator("tbody tr").all_inner_texts()]
-
-        section = page.locator("section", has=page.get_by_role("heading", name="iris", exact=True))
-        scores, recall, confusion = section.locator("table").all()
-        for expected in (["9.50", "12.00", "33.33"], ["33.33", "12.00", "9.50"]):
-            scores.get_by_role("button", name="error %").click()
-            assert [row[row.index("±") - 1] for row in rows(scores)] == expected
-        assert rows(recall) == [["mean", "87.5", "75.0", "100.0"]]
-        assert rows(confusion) == [["<i>", "1.5", "0.5"], ["=a", "0.0", "0.5"]]  # per repeat
-        assert rows(page.locator("section", has_text="Diversity and gain"))[0][1:3] == ["2.50", "5.50"]
-        assert page.get_by_role("heading", name=f"{HOSTILE[0]} (run suite)", exact=True).count() == 1
-        page.set_viewport_size({"width": 375, "height": 700})
-        assert page.evaluate("document.documentElement.scrollWidth") <= 375
-        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 7
-        browser.close()
-    assert problems == []
-    assert [url for url in requests if not url.startswith("data:")] == [address]

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from confclass.results.reading import SCORES
-from confclass.results.records import DataRecord
+from confclass.results.records import SplitRecord
 
 _DECIMALS = 5  # a log loss is stored with six digits
 
@@ -23,19 +23,18 @@ class Pairing:
         return self.counted.sum() > 1
 
 
-def pairing_of(data: DataRecord, folds: pd.DataFrame, format_number: int) -> Pairing:
+def pairing_of(splits: SplitRecord, rows: int, folds: pd.DataFrame, format_number: int) -> Pairing:
     """`folds` is one run's folds.csv on this data set."""
-    splits = data.splits
     repeats = np.arange(1, splits.repeats + 1)
     if splits.same_as is not None:
         is_new = np.array(splits.same_as) == repeats
-    elif format_number == 1 and splits.repeats > 1 and (splits.kind == "groups" or splits.folds == data.rows):
+    elif format_number == 1 and splits.repeats > 1 and (splits.kind == "groups" or splits.folds == rows):
         is_new = _new_partitions(folds, splits.repeats, splits.folds)
     else:
         is_new = np.ones(splits.repeats, bool)
 
     test_rows = folds["n_test"].mean()
-    train_rows = np.mean(splits.train_rows) if splits.train_rows else data.rows - test_rows
+    train_rows = np.mean(splits.train_rows) if splits.train_rows else rows - test_rows
     return Pairing(is_new.repeat(splits.folds), int(is_new.sum()), float(test_rows / train_rows))
 
 

@@ -38,7 +38,9 @@ class Panel:
         table = trial.settings.loc[rows, [*_SETTING, "runs", "bound", "swept"]].reset_index(drop=True)
         variants = self.variants if len(set(self.variants)) > 1 else ""
         ranked = ~table["bound"] & ~np.isnan(self.column("mean")).any(axis=0)
-        return table.assign(variant=variants, ranked=ranked, failed=self.column("failed").sum(axis=0))
+        return table.assign(
+            dataset="", variant=variants, ranked=ranked, failed=self.column("failed").sum(axis=0)
+        )
 
 
 def panels(trials: list[Trial]) -> list[Panel]:

@@ -98,7 +98,7 @@ def gather(runs: list[Run], metric: RecordedMetric) -> list[Trial]:
         # when a small run joins a study.
         group.sort(key=lambda one: (one.run.manifest.command == "sweep", -len(one.run.manifest.datasets)))
         first = group[0]
-        pairing = pairing_of(first.data, first.folds, first.run.manifest.format)
+        pairing = pairing_of(first.data.splits, first.data.rows, first.folds, first.run.manifest.format)
         its_runs = [results.run for results in group]
         trials.append(Trial(title, first.data, its_runs, pairing, metric, *_merge(group, metric)))
     return trials

@@ -1,0 +1,159 @@
+"""The table of a paper, and the options and mishaps of a study."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from confclass.report.rendering.document import Picture
+from confclass.results.tables import KEY
+from tests.report.folders import (
+    HOSTILE,
+    alone,
+    comparisons,
+    errors,
+    prose,
+    run_report,
+    suite,
+    team,
+    write_run,
+)
+
+pytestmark = pytest.mark.usefixtures("without_page")
+
+FOUR = [(team(), 0), (team("vote"), -5), (team("max"), -4.999), (team("min"), 3)]
+
+
+def table_lines(folder, *options):
+    """The rows of the first table across data sets, in Markdown, by their first cell."""
+    text = run_report(folder, "--format", "markdown", *options).stdout
+    grid = text.partition("| data set")[2].partition("\n\n")[0]
+    rows = [line.strip("| ").split(" | ") for line in f"data set{grid}".splitlines()]
+    return {first: cells for first, *cells in rows}
+
+
+def test_the_best_is_bold_its_ties_are_marked_and_accuracy_turns_all_round(tmp_path):
+    write_run(tmp_path / "a", suite(6, FOUR))
+    for metric, best in [("error", "15.00"), ("accuracy", "85.00")]:
+        table = table_lines(tmp_path, "--metric", metric)
+        assert table["data set"] == ["mean", "vote", "max", "min"]
+        assert table["set0"][1].startswith(f"**{best} ± ")
+        assert ["≈" in cell for cell in table["set0"]] == [False, False, True, False]
+        assert table["mean rank"] == ["3.00", "**1.00**", "2.00", "4.00"]
+        assert table["win/tie/loss"] == ["baseline", "6/0/0", "6/0/0", "0/0/6"]
+    vote = comparisons(tmp_path, "--metric", "accuracy").iloc[1]
+    assert (vote["difference"], vote["mean"]) == pytest.approx((5, 85))
+    assert vote["p_better"] > 0.99
+
+
+def test_many_columns_continue_under_their_names_in_every_format(tmp_path):
+    aliases = [*HOSTILE, *(f"Method {letter}" for letter in "ABCDEFGHIJ")]
+    write_run(tmp_path / "a", suite(6, [(team(alias), shift) for shift, alias in enumerate(aliases)]))
+    latex = run_report(tmp_path, "--format", "latex").stdout
+    assert (latex.count("data set &"), latex.count("continued"), latex.count("subsection")) == (2, 1, 0)
+    assert r"a\textbar{}b & " in latex and "& Method J" in latex
+    markdown = run_report(tmp_path, "--format", "markdown").stdout
+    assert markdown.count("| data set |") == 2
+    assert "| data set | &lt;b&gt;5%\\_a&amp;b&lt;/b&gt; | " in markdown
+    assert max(map(len, run_report(tmp_path).stdout.splitlines())) <= 100
+    assert ",'=1+1," in run_report(tmp_path, "--format", "csv").stdout
+
+
+def test_a_small_second_run_changes_no_baseline(tmp_path):
+    write_run(tmp_path / "study", suite(3, FOUR))
+    before = table_lines(tmp_path)
+    write_run(tmp_path / "an-idea", suite(1, [(team("borda"), -9)]))
+    assert set(comparisons(tmp_path)["baseline"]) == {"mfs + gaussian + training + mean"}
+    write_run(tmp_path / "lone", suite(1, [(alone(), -9)]))  # which is that data set's own baseline
+    assert table_lines(tmp_path) == before
+
+
+def test_only_narrows_every_table_and_test_but_keeps_a_named_baseline(tmp_path):
+    write_run(tmp_path / "a", suite(3, FOUR))
+    assert table_lines(tmp_path, "--only", "MAX", "--only", "min")["data set"] == ["max", "min"]
+    table = comparisons(tmp_path, "--only", "max", "--baseline", "vote")
+    assert set(table["combiner"]) == {"max", "vote"}
+    assert table["p_holm"].dropna().tolist() == table["p_value"].dropna().tolist()
+
+
+def test_nemenyis_test_is_an_option(tmp_path):
+    write_run(tmp_path / "a", suite(8, FOUR))
+    assert "with vote; every other setting differs" in prose(tmp_path)
+    text = prose(tmp_path, "--post-hoc", "nemenyi")
+    assert "with vote; max cannot be told from it" in text
+    assert "critical difference of mean ranks is 1.66" in text  # 2.569 √(4 × 5 / (6 × 8))
+
+
+def test_an_aliased_bound_is_never_ranked(tmp_path):
+    write_run(tmp_path / "a", suite(3, [(team("Ceiling"), -9), *FOUR]), manifest={"bounds": ["Ceiling"]})
+    table = table_lines(tmp_path)
+    assert (table["data set"][-1], table["mean rank"][1]) == ("Ceiling", "**1.00**")
+
+
+@pytest.mark.parametrize(
+    ("failing", "sentences"),
+    [
+        (["vote"], ["vote failed on set0, so it is left out", "Over 6 data sets, the best mean rank of 3"]),
+        (["mean", "vote", "max"], ["most settings have no score there: set0", "Over 5 data sets"]),
+    ],
+)
+def test_a_failed_setting_is_left_out_of_the_tests_that_need_it(tmp_path, failing, sentences):
+    results = suite(6, FOUR)
+    for combiner in failing:
+        results["set0"][team(combiner)][3] = np.nan
+    rows = [("set0", *team(combiner), "It broke.") for combiner in failing]
+    write_run(tmp_path / "a", results, failures=pd.DataFrame(rows, columns=[*KEY, "message"]))
+    text = prose(tmp_path)
+    assert all(sentence in text for sentence in sentences)
+    assert "vote failed on 1 of 10 folds" in text and "The first failure: It broke." in text
+    vote = comparisons(tmp_path).query("combiner == 'vote'")
+    assert vote["p_value"].isna().tolist() == vote["mean"].isna().tolist() == [True, *[False] * 5]
+
+
+def test_the_lead_metric_drives_the_report_and_a_run_without_it_is_named(tmp_path):
+    results = {"iris": {team(): errors(10), team("vote"): errors(20)}}
+    write_run(tmp_path / "a", results, auc=np.r_[errors(70), errors(90, 1)] / 100)
+    assert "The highest AUC is 0.900, with vote" in prose(tmp_path)
+    write_run(tmp_path / "b", {"iris": {team("max"): errors(5)}})
+    done = run_report(tmp_path)
+    assert "lead with different metrics" in done.stderr and "lowest error is 5.00%" in done.stdout
+    assert "b: it doesn't hold auc" in run_report(tmp_path, "--metric", "auc").stderr
+
+
+def test_the_former_meta_des_is_never_merged_with_the_new_one(tmp_path):
+    results = {"iris": {team(): errors(10), team("meta_des"): errors(9), team("meta_des(k=20)"): errors(8)}}
+    write_run(tmp_path / "new", results, manifest={"format": 2})
+    write_run(tmp_path / "old", results)
+    table = comparisons(tmp_path).query("combiner != 'mean'")
+    former = "filtered_vote(fallback=all, threshold=0.5)"
+    assert table[["run", "confidence", "combiner"]].to_numpy().tolist() == [
+        ["new", "", "meta_des"],
+        ["new", "", "meta_des(k=20)"],
+        ["old", "learned(k=7)", former],
+        ["old", "learned", former],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("datasets", "options", "drawn"), [(1, [], True), (11, [], False), (11, ["--full"], True)]
+)
+def test_heat_maps_share_a_scale_and_are_tables_in_a_large_study(
+    tmp_path, monkeypatch, datasets, options, drawn
+):
+    grid = [
+        (team("dynamic_best", measure, classifier), shift + 2 * len(measure))
+        for classifier, shift in [("gaussian", 0), ("kde", 9)]
+        for measure in ("margin", "entropy")
+    ]
+    write_run(tmp_path / "a", suite(datasets, grid))
+    sections = []
+    monkeypatch.setattr(
+        "confclass.report.writing.render_page", lambda _, found, __: sections.extend(found) or ("", {})
+    )
+    run_report(tmp_path, *options)
+    first, second = sections[1].details
+    assert isinstance(first, Picture) == drawn
+    if drawn:
+        limits = [picture.draw().axes[0].collections[0].get_clim() for picture in (first, second)]
+        assert limits == [pytest.approx((32, 43))] * 2
+    else:
+        assert len({cell.shade for table in (first, second) for cell in table.rows[0][1:]}) == 4
