@@ -21,6 +21,7 @@ bench: .venv/ready .venv-deslib/ready
 	$(BIN)/python -m benchmarks.speed.folds
 	$(BIN)/python -m benchmarks.speed.scaling
 	$(BIN)/python -m benchmarks.speed.reading
+	$(BIN)/python -m benchmarks.speed.report
 	$(BIN)/python -m benchmarks.agreement.compare
 
 # Needs apt-get and dpkg, as some of its data sets come from Debian's packages.

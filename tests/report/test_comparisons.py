@@ -28,6 +28,7 @@ GRID = {
     team(classifier=LONG): errors(18, 5),
     alone("tree"): errors(25, 6),
     team("oracle"): errors(5, 7),
+    team("My DES, v2+", "margin"): errors(17, 8),
 }
 
 
@@ -101,6 +102,8 @@ def test_a_pair_that_passes_in_one_family_only_is_called_borderline(tmp_path, ga
         ("mfs + gaussian + training + local_accuracy + top_mean(n=3)", 3),
         ("mixed#1", 4),
         (LONG, 4),
+        ("My DES, v2+", 7),
+        ("margin + my des, v2+", 7),
     ],
 )
 def test_ways_to_name_a_baseline(tmp_path, label, position):

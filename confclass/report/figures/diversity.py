@@ -7,7 +7,6 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from confclass.report.rendering.drawing import COLOURS, GREY, Style, styled
-from confclass.report.study.labels import method
 
 ACROSS = 5
 
@@ -17,7 +16,7 @@ def diversity_figure(teams: pd.DataFrame, measures: list[str], axis: str) -> Fig
     rows = -(-len(measures) // ACROSS)
     figure = Figure(figsize=(9.5, 2.3 * rows))
     panels = figure.subplots(rows, ACROSS, sharey=True, gridspec_kw={"hspace": 0.45, "wspace": 0.18})
-    kinds = teams["ensemble"].map(method)
+    kinds = teams["kind"]
     looks = zip(cycle(COLOURS), cycle("os^Dv"), strict=False)
     styles: dict[str, Style] = {
         kind: {"color": colour, "marker": marker, "markersize": 4.5, "linestyle": "", "alpha": 0.8}

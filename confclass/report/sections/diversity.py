@@ -9,6 +9,7 @@ from confclass.report.rendering.document import Picture, Section, number
 from confclass.report.study.labels import Names, method
 from confclass.report.study.metrics import ERROR, RecordedMetric
 from confclass.report.study.trials import Trial
+from confclass.results.reading import Run
 from confclass.results.tables import KEY
 
 TEAM = KEY[:3]
@@ -25,7 +26,9 @@ def diversity_sections(trials: list[Trial], metric: RecordedMetric, names: Names
         return []
     measures = [column for column in recorded[0][2] if column not in TEAM]
     teams = pd.concat(
-        table.merge(_plainest(trial.settings_of(run))).assign(classes=len(trial.data.classes))
+        table.assign(kind=_kinds(table, run), classes=len(trial.data.classes)).merge(
+            _plainest(trial.settings_of(run))
+        )
         for trial, run, table in recorded
     )
     teams = teams.dropna(subset="disagreement").drop_duplicates([*KEY, "mean"])
@@ -36,7 +39,7 @@ def diversity_sections(trials: list[Trial], metric: RecordedMetric, names: Names
     if metric == ERROR:
         # Over all pairs, half of "just one is wrong" plus "both are wrong" is the members' mean error.
         member = 100 * (teams["disagreement"] / 2 + teams["double_fault"])
-        two_way = (teams["ensemble"].map(method) == "ecoc") & (teams["classes"] > 2)  # an easier problem
+        two_way = (teams["kind"] == "ecoc") & (teams["classes"] > 2)  # an easier problem
         gains["the mean member"] = member.mask(two_way) - teams["mean"]
     columns = {
         f"gain over {name}": [number(value, metric.form) for value in gain] for name, gain in gains.items()
@@ -56,6 +59,11 @@ def diversity_sections(trials: list[Trial], metric: RecordedMetric, names: Names
         caption = f"Ten measures of diversity against the gain in {metric.noun}. Each point is a team."
         section.details.insert(0, Picture("diversity", caption, draw))
     return [section]
+
+
+def _kinds(teams: pd.DataFrame, run: Run) -> pd.Series:
+    """Each team's kind of ensemble, whatever its alias."""
+    return teams["ensemble"].map(lambda label: method(run.manifest.aliases.get(label, label)))
 
 
 def _plainest(settings: pd.DataFrame) -> pd.DataFrame:

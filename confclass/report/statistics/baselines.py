@@ -1,6 +1,7 @@
 """Which setting each setting is tested against."""
 
 import re
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -38,12 +39,13 @@ def default_baselines(settings: pd.DataFrame) -> Positions:
 
 def named_baselines(settings: pd.DataFrame, label: str, names: Names) -> Positions | None:
     """Of the settings that `label` names, the one with the same classifier, else the first."""
-    words = _words(label)
+    # An alias may hold spaces or +, so the label is first read whole.
+    readings = [{_plain(label)}, set(map(_plain, label.split(" + "))), _words(label)]
     usable = settings[~(settings["bound"] | (settings["failed"] > 0))]
-    for loosely in (False, True):
+    for loosely, words in product((False, True), readings):
         spellings = [_spellings(row, names, loosely) for row in usable[PARTS].to_numpy()]
         named = usable[[words <= spelled for spelled in spellings]]
-        if words and len(named):
+        if words - {""} and len(named):
             # `--baseline kde` means kde alone, where it ran alone; a sweep's thresholds are the last resort.
             for preferred in (named["combiner"] == "", ~named["swept"]):
                 if preferred.any():
@@ -56,7 +58,7 @@ def named_baselines(settings: pd.DataFrame, label: str, names: Names) -> Positio
 
 def unknown_baseline(label: str, settings: pd.DataFrame, names: Names) -> InputError:
     bounds = settings.loc[settings["bound"], "combiner"].unique()
-    if any(is_bound(word, list(map(_plain, bounds))) for word in _words(label)):
+    if any(is_bound(word, list(map(_plain, bounds))) for word in {_plain(label), *_words(label)}):
         return InputError(f"--baseline: {label} reads the test labels, so it cannot be the baseline.")
     known = set().union(*(_spellings(row, names, loosely=True) for row in settings[PARTS].to_numpy()))
     choices = [names(word) for part in reversed(METHODS) for word in settings[part].unique() if word]
