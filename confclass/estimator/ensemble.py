@@ -16,6 +16,7 @@ from confclass.core.arrays import TIE, Confidences, Mask, Profile, Support
 from confclass.core.seeds import Seed
 from confclass.datasets.new_rows.matching import learn_features, matched
 from confclass.datasets.scaling import Scale
+from confclass.datasets.screening import wild_cells
 from confclass.datasets.table import Encoding, Table
 from confclass.decisions import Decided, Decision
 from confclass.errors import InputError
@@ -135,7 +136,7 @@ class ConfidenceEnsemble(ClassifierMixin, BaseEstimator):
 
         goal = Goal.of(classes.tolist(), labels, self.metric, self.positive, self.costs)
         pipeline = Pipeline([setting], scale, classes.tolist(), goal)
-        notes = pipeline.check(table, labels, len(labels), len(classes))
+        notes = pipeline.check(table, labels, len(labels), len(classes)) + wild_cells(table, scale)
         cost = pipeline.cost(table, len(labels), 0, len(classes))
         memory.require(cost.bytes, str(setting), "Use fewer members ('size'), or fewer columns or levels.")
         _warn(notes)

@@ -30,7 +30,9 @@ params:
           - class: sklearn.compose.ColumnTransformer
             params:
               transformers:
-                - [one, {{class: sklearn.preprocessing.MinMaxScaler, params: {{feature_range: [0, 2]}}}}, [{X.columns[1]}]]
+                - - one
+                  - {{class: sklearn.preprocessing.MinMaxScaler, params: {{feature_range: [0, 2]}}}}
+                  - [{X.columns[1]}]
         - [model, {{class: sklearn.linear_model.LogisticRegression}}]
   param_grid: {{model__C: [0.01, .inf]}}
   cv: {{class: sklearn.model_selection.KFold, params: {{n_splits: 2, shuffle: true, random_state: 1}}}}

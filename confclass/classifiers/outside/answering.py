@@ -5,32 +5,18 @@ from typing import Any
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.linear_model import LogisticRegression, Perceptron
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from confclass.classifiers.outside.class_names import UNKNOWN
 from confclass.classifiers.outside.inputs import Feed, part_of
-from confclass.classifiers.outside.traits import FORESTS
+from confclass.classifiers.outside.traits import PLAIN
 from confclass.core.arrays import TIE, Floats, Integers, Scores, normalise, softmax
 from confclass.core.outputs import NO_PICK
 from confclass.core.team import Answers, Members
 from confclass.datasets.preparation import Rows
 
-# Their `predict` is the first class with the largest output, so asking for it would only double the work.
-# A subclass may differ.
-_PREDICT_THE_LARGEST = {
-    DecisionTreeClassifier,
-    ExtraTreeClassifier,
-    *FORESTS,
-    HistGradientBoostingClassifier,
-    KNeighborsClassifier,
-    LogisticRegression,
-    MLPClassifier,
-    Perceptron,
-}
+# Asking these to `predict` would only double the work.
+_PREDICT_THE_LARGEST = {*PLAIN, HistGradientBoostingClassifier}
 
 
 @dataclass(eq=False)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from confclass.classifiers.outside.nesting import last_name, nested, own_params
+from confclass.classifiers.outside.nesting import last_name, nested_with_params
 from confclass.core.arrays import Integers
 from confclass.errors import InputError, suggest
 
@@ -41,16 +41,16 @@ def parameters_by_class(estimator: Any, names: Sequence[Any]) -> list[str]:
         _required(key, name, names)
         return name
 
-    for part in nested(estimator):
-        for key, value in own_params(part).items():
+    for _, params in nested_with_params(estimator):
+        for key, value in params.items():
             _renamed(key, value, note)
     return found
 
 
 def rename_classes(estimator: Any, names: Sequence[Any], shown: Mapping[int, Any]) -> None:
     """Set its parameters for a `y` that holds only the classes in `shown`, under the labels given there."""
-    for part in nested(estimator):
-        for key, value in own_params(part).items():
+    for part, params in nested_with_params(estimator):
+        for key, value in params.items():
             renamed = _renamed(key, value, lambda key, name: shown.get(_required(key, name, names)))
             if renamed is not value:
                 part.set_params(**{key: renamed})

@@ -10,7 +10,7 @@ from confclass.classifiers.outside.class_names import UNKNOWN, as_labels, parame
 from confclass.classifiers.outside.inputs import Input, feed_for, part_of
 from confclass.classifiers.outside.libraries import declare_text, settle
 from confclass.classifiers.outside.nesting import nested, unfitted_copy
-from confclass.classifiers.outside.traits import validates_inside, weight_keyword
+from confclass.classifiers.outside.traits import PLAIN, validates_inside, weight_keyword
 from confclass.core.arrays import Integers, Labels
 from confclass.core.seeds import Seed
 from confclass.core.training import Plan, Training
@@ -61,18 +61,18 @@ class _Fitter:
         self.names_classes = bool(parameters_by_class(template, self.names))
         packages = {type(part).__module__.partition(".")[0] for part in nested(template)}
         self.known_to_take_labels = packages <= _TAKE_ANY_LABELS
-        self.needs_numbers = False
+        self.gets_numbers = type(template) in PLAIN  # they learn the same from numbers, and sooner
 
     def fit(self, rows: Integers, columns: Integers | None, state: int) -> Asked:
         present = np.flatnonzero(np.bincount(self.labels[rows]))
         own, numbers = self.own_labels[present], np.arange(len(present))
         if own.dtype.kind == "i" and np.array_equal(own, numbers):
             return self._fit(rows, columns, state, present, numbers)
-        if not self.needs_numbers:
+        if not self.gets_numbers:
             member = self._try_own_labels(rows, columns, state, present)
             if member is not None:
                 return member
-            self.needs_numbers = True
+            self.gets_numbers = True
         return self._fit(rows, columns, state, present, numbers)
 
     def _try_own_labels(

@@ -4,14 +4,13 @@ from typing import Any
 
 import pandas as pd
 
-from confclass.classifiers.outside.nesting import nested, own_params
+from confclass.classifiers.outside.nesting import nested_with_params, own_params
 from confclass.classifiers.outside.traits import libraries
 
 
 def settle(estimator: Any, state: int) -> None:
     """Seed all in it that the user left unseeded, and see that it gives one output a class and no files."""
-    for part in nested(estimator):
-        params = own_params(part)
+    for part, params in nested_with_params(estimator):
         if "catboost" in libraries(part):
             part.set_params(**_for_catboost(params, state))
         elif params.get("random_state", 0) is None:

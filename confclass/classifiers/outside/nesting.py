@@ -32,16 +32,22 @@ def own_params(estimator: Any) -> dict[str, Any]:
 
 def nested(value: Any) -> Iterator[Any]:
     """Every estimator and splitter in a value, at any depth, the outermost first."""
+    return (part for part, _ in nested_with_params(value))
+
+
+def nested_with_params(value: Any) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """As `nested`, each with its own parameters."""
     if isinstance(value, Mapping):
         value = list(value.values())
     if isinstance(value, list | tuple):
         for item in value:
-            yield from nested(item)
+            yield from nested_with_params(item)
     elif not isinstance(value, type | str | int | float | None) and (
         is_estimator(value) or is_splitter(value)
     ):
-        yield value
-        yield from nested(own_params(value))
+        params = own_params(value)
+        yield value, params
+        yield from nested_with_params(params)
 
 
 def unfitted_copy(estimator: Any) -> Any:

@@ -7,12 +7,15 @@ from sklearn import ensemble
 from sklearn.compose import ColumnTransformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import KNNImputer, SimpleImputer
+from sklearn.linear_model import LogisticRegression, Perceptron
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
-from confclass.classifiers.outside.nesting import is_splitter, nested, own_params
+from confclass.classifiers.outside.nesting import is_splitter, nested, nested_with_params, own_params
 
 FORESTS = (ensemble.RandomForestClassifier, ensemble.ExtraTreesClassifier)
 _TREES = (
@@ -24,6 +27,17 @@ _TREES = (
     ensemble.AdaBoostClassifier,
     ensemble.BaggingClassifier,
 )
+# Of exactly these classes, `predict` is the first class with the largest output, and labels mean nothing
+# but through `class_weight`. That saves work in large teams. A subclass may differ.
+PLAIN = {
+    DecisionTreeClassifier,
+    ExtraTreeClassifier,
+    *FORESTS,
+    KNeighborsClassifier,
+    LogisticRegression,
+    MLPClassifier,
+    Perceptron,
+}
 _TREE_LIBRARIES = {"lightgbm", "xgboost", "catboost"}
 _COLUMN_PARAMETERS = (
     "categorical_features",
@@ -96,8 +110,7 @@ def minds_its_holes(estimator: Any) -> bool:
 
 def validates_inside(estimator: Any, rows: int) -> bool:
     """Whether it splits so many training rows to judge itself: to search, calibrate, or stop early."""
-    for part in nested(estimator):
-        params = own_params(part)
+    for _, params in nested_with_params(estimator):
         stops = params.get(
             "early_stopping", params.get("n_iter_no_change") and "validation_fraction" in params
         )

@@ -8,6 +8,7 @@ import numpy as np
 
 from confclass.datasets.dataset import Dataset, NewRows
 from confclass.datasets.loading import load
+from confclass.datasets.screening import wild_cells
 from confclass.datasets.table import Encoding
 from confclass.errors import InputError, SpecError
 from confclass.experiment.config.checked import Config
@@ -57,6 +58,8 @@ def plan_dataset(
     for note in notes:
         log.info("%s: %s", dataset.name, note)
     for warning in leak_warnings(table.values, list(dataset.features), dataset.labels):
+        log.warning("%s: %s", dataset.name, warning)
+    for warning in wild_cells(table, config.scale, dataset.rows):
         log.warning("%s: %s", dataset.name, warning)
 
     teams = [setting.key[:2] for setting in settings if config.diversity and setting.combiner]
