@@ -2,6 +2,7 @@
 
 from confclass.combiners.base import Combiner, weighted_average
 from confclass.combiners.blending import Blend
+from confclass.combiners.dynamic import Dynamic, DynamicAverage
 from confclass.combiners.filtering import FilteredMean, FilteredVote
 from confclass.combiners.fixed import Borda, Max, Mean, Median, Min, Product, Sum, Vote
 from confclass.combiners.integrals import Choquet, Sugeno
@@ -10,7 +11,7 @@ from confclass.combiners.presets import KNOP, OLA, DesP, KnoraE, KnoraU, MetaDES
 from confclass.combiners.selection import Greedy, SingleBest
 from confclass.combiners.stacking import Stacking
 from confclass.combiners.templates import DecisionTemplates, DempsterShafer
-from confclass.combiners.weighted import DynamicBest, TopMean, WeightedMean, WeightedVote
+from confclass.combiners.weighted import DynamicBest, TopMean, TopVote, WeightedMean, WeightedVote
 
 __all__ = [
     "KNOP",
@@ -22,6 +23,8 @@ __all__ = [
     "DecisionTemplates",
     "DempsterShafer",
     "DesP",
+    "Dynamic",
+    "DynamicAverage",
     "DynamicBest",
     "FilteredMean",
     "FilteredVote",
@@ -40,6 +43,7 @@ __all__ = [
     "Sugeno",
     "Sum",
     "TopMean",
+    "TopVote",
     "Vote",
     "WeightedMean",
     "WeightedVote",

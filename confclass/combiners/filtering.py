@@ -4,7 +4,8 @@ from typing import Literal
 
 import numpy as np
 
-from confclass.combiners.base import Averaging, or_everyone
+from confclass.combiners.base import or_everyone
+from confclass.combiners.dynamic import DynamicAverage
 from confclass.confidence import Measure
 from confclass.confidence.base import confidence_of
 from confclass.core.arrays import TIE, Confidences, Floats, Weights, harden, normalise
@@ -14,8 +15,21 @@ from confclass.core.reference import Need, Query, Reference
 _CANDIDATES = np.arange(21) / 20
 
 
-class FilteredMean(Averaging, aliases=("fmva",)):
-    """The mean of the members whose confidence reaches the threshold."""
+class FilteredMean(DynamicAverage, aliases=("fmva",)):
+    """The mean of the members whose confidence reaches the threshold.
+
+    Štefka (2007).
+
+    Parameters
+    ----------
+    threshold : from 0 to 1, or "auto": the best of 0, 0.05 … 1 on the training rows, kept as `threshold_`.
+    fallback : where no member passes, "best" keeps the most confident and "all" keeps everyone.
+    fire, easy_rows : frienemy pruning, and the neighbours' vote on easy rows; see `Dynamic`.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(confidence="local_accuracy", combiner=FilteredMean(threshold=0.8))
+    """
 
     always_shown = ("threshold",)
 
@@ -24,13 +38,14 @@ class FilteredMean(Averaging, aliases=("fmva",)):
 
     @property
     def needs(self) -> Need:  # type: ignore[override]
-        return Need.UNSEEN if self.threshold == "auto" else Need.NOTHING
+        return Need.UNSEEN if self.threshold == "auto" else super().needs
 
     @property
     def swept(self) -> str | None:  # type: ignore[override]
         return None if self.threshold == "auto" else "threshold"
 
     def fit(self, reference: Reference, measure: Measure | None) -> None:
+        super().fit(reference, measure)
         self.threshold_ = (
             self._best_threshold(reference, measure) if self.threshold == "auto" else self.threshold
         )
@@ -63,23 +78,38 @@ class FilteredMean(Averaging, aliases=("fmva",)):
 
         Members are binned by how many thresholds they pass, so one running sum serves them all.
         """
+        confidence, allowed = self.pruned(query, confidence)
         rows, bins = len(confidence), len(thresholds) + 1
         passed = np.searchsorted(thresholds, confidence + TIE, side="right")
         passed[self._always_kept(confidence)] = len(thresholds)
         cell = (passed * rows + np.arange(rows)[:, None]).ravel()
+        cell[~allowed.ravel()] = bins * rows  # a spare bin, which is dropped
         amounts = [None, *(supports.ravel() for supports in np.moveaxis(self.opinions(query), 2, 0))]
-        binned = np.stack([np.bincount(cell, amount, bins * rows) for amount in amounts]).reshape(
-            -1, bins, rows
-        )
-        sums = binned[:, ::-1].cumsum(axis=1)[:, ::-1]
+        binned = np.stack([np.bincount(cell, amount, bins * rows)[: bins * rows] for amount in amounts])
+        sums = binned.reshape(-1, bins, rows)[:, ::-1].cumsum(axis=1)[:, ::-1]
         sums = np.where(sums[0, 1:] > 0, sums[:, 1:], sums[:, :1])
-        return np.moveaxis(normalise(sums[1:], axis=0), 0, 2), sums[0]
+        supports, kept = np.moveaxis(normalise(sums[1:], axis=0), 0, 2), sums[0]
+        if self.easy_rows:
+            easy, votes = self.easy(query)
+            supports[:, easy], kept[:, easy] = votes[easy], 0
+        return supports, kept
 
     def _always_kept(self, confidence: Confidences) -> np.ndarray:
         return (confidence + TIE >= confidence.max(axis=1, keepdims=True)) & (self.fallback == "best")
 
 
 class FilteredVote(FilteredMean):
-    """The votes of the members whose confidence reaches the threshold."""
+    """The votes of the members whose confidence reaches the threshold.
+
+    The filter of Štefka (2007), before a majority vote.
+
+    Parameters
+    ----------
+    threshold, fallback, fire, easy_rows : as for `FilteredMean`.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(confidence="local_accuracy", combiner=FilteredVote(threshold=0.8))
+    """
 
     hardened = True

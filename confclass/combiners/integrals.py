@@ -5,13 +5,11 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from confclass.combiners.base import Combiner
+from confclass.combiners.dynamic import Dynamic
 from confclass.core.arrays import TIE, Confidences, Floats, Profile, Support, normalise
-from confclass.core.reference import Need
 
 
-class _Integral(Combiner, abstract=True):
-    needs = Need.NOTHING
+class _Integral(Dynamic, abstract=True):
     spreading_advice = "Give it a `total`, such as 1.5."
 
     total: Annotated[float, Field(ge=1e-3)] | None = None
@@ -52,7 +50,20 @@ def _solve_lambda(densities: Floats) -> Floats:
 
 
 class Sugeno(_Integral):
-    """The Sugeno integral: the best agreement between a support and the confidence behind it."""
+    """The Sugeno integral: the best agreement between a support and the confidence behind it.
+
+    A class gets max over t of min(h_t, G_t), where h are its supports sorted downward, and G_t is the
+    λ-measure of the first t members. Kuncheva (2003).
+
+    Parameters
+    ----------
+    total : rescales a row's confidences to this sum. Without it, many confident members make it `max`.
+    fire, easy_rows : frienemy pruning, and the neighbours' vote on easy rows; see `Dynamic`.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(confidence="local_accuracy", combiner=Sugeno(total=1.5))
+    """
 
     def combine(self, profile: Profile, confidence: Confidences) -> Support:
         supports, measure = self.ranked(profile, confidence)
@@ -60,7 +71,20 @@ class Sugeno(_Integral):
 
 
 class Choquet(_Integral):
-    """The Choquet integral: sorted supports, each weighted by what its member adds to the measure."""
+    """The Choquet integral: sorted supports, each weighted by what its member adds to the measure.
+
+    A class gets Σ h_t (G_t − G_(t−1)), where h are its supports sorted downward, and G_t is the
+    λ-measure of the first t members. Kuncheva (2003).
+
+    Parameters
+    ----------
+    total : rescales a row's confidences to this sum. Without it, many confident members make it `max`.
+    fire, easy_rows : frienemy pruning, and the neighbours' vote on easy rows; see `Dynamic`.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(confidence="local_accuracy", combiner=Choquet(total=1.5))
+    """
 
     def combine(self, profile: Profile, confidence: Confidences) -> Support:
         supports, measure = self.ranked(profile, confidence)

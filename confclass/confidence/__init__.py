@@ -8,6 +8,7 @@ from confclass.confidence.local import (
     LocalClassAccuracy,
     LocalMargin,
     LocalMatch,
+    LocalMeasure,
     LocalStreak,
     LocalSupport,
 )
@@ -22,6 +23,7 @@ __all__ = [
     "LocalClassAccuracy",
     "LocalMargin",
     "LocalMatch",
+    "LocalMeasure",
     "LocalStreak",
     "LocalSupport",
     "Margin",

@@ -1,12 +1,23 @@
 """What a confidence measure is: how far each member is trusted on each row."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from confclass.core.arrays import TIE, Confidences, read_only
 from confclass.core.method import Method
-from confclass.core.reference import Need, Query, Reference
+from confclass.core.reference import Finder, Need, Query, Reference
+from confclass.neighbourhoods import Features
+
+
+class Surroundings(NamedTuple):
+    """The neighbours that a combiner looks at, if it looks at any: the arguments of `Query.regions`."""
+
+    k: int
+    space: Finder
+
+
+USUAL_SURROUNDINGS = Surroundings(7, Features())
 
 
 class Measure(Method, abstract=True):
@@ -40,6 +51,10 @@ class Measure(Method, abstract=True):
 
     def measure(self, query: Query) -> Confidences:
         raise NotImplementedError("a measure needs the method measure(self, query)")
+
+    def surroundings(self) -> Surroundings:
+        """The fitted measure's neighbours; for one that has none, the 7 nearest rows."""
+        return USUAL_SURROUNDINGS
 
     @property
     def trained(self) -> bool:

@@ -21,9 +21,22 @@ _OTHERS = [certainty.ClassSeparability, certainty.Margin, certainty.Entropy, sta
 
 
 class Learned(local.LocalMeasure):
-    """The probability that the member is right, by logistic regression on the other measures."""
+    """The probability that the member is right, by logistic regression on the other measures.
+
+    It learns from about 20,000 pairs of reference row and member at most, each row out of its own
+    neighbourhood. After Cruz, Sabourin, Cavalcanti and Ren (2015); `meta_competence` is their own method.
+
+    Parameters
+    ----------
+    k, space : the neighbours of the local measures that it reads; see `LocalMeasure`.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(confidence=Learned(k=7), combiner=FilteredVote(threshold=0.5, fallback="all"))
+    """
 
     def fit(self, reference: Reference) -> None:
+        super().fit(reference)
         self.inputs_ = [kind(k=self.k, space=self.space) for kind in _LOCAL] + [kind() for kind in _OTHERS]
         for measure in self.inputs_:
             measure.fit(reference)

@@ -2,19 +2,57 @@
 
 import numpy as np
 
-from confclass.confidence.base import Measure
-from confclass.core.arrays import CACHE_CELLS, Confidences, spans
-from confclass.core.neighbours import SQUARED_TIE, Neighbours
+from confclass.confidence.base import Measure, Surroundings
+from confclass.core.arrays import CACHE_CELLS, Confidences, Floats, spans
+from confclass.core.neighbours import Neighbours, Region
 from confclass.core.parameters import Count
-from confclass.core.reference import Need, Query, Reference, Space
+from confclass.core.reference import Need, Query, Reference
+from confclass.neighbourhoods.base import Neighbourhood, Space, fitted_on
 
 
 class LocalMeasure(Measure, abstract=True):
+    """A measure that works in every neighbourhood. A subclass writes `judge`, and extends `fit`.
+
+    Parameters
+    ----------
+    k : how many neighbours.
+    space : the neighbourhood: "features", "outputs", "own_columns", "per_class", "clusters", "forest",
+        or a `Neighbourhood`.
+
+    Examples
+    --------
+    >>> class NearAccuracy(LocalMeasure):
+    ...     def judge(self, query, region):
+    ...         return region.neighbours.mean(query.reference.correct[:, region.members])
+    """
+
     k: Count = 20
     space: Space = "features"
 
+    def fit(self, reference: Reference) -> None:
+        self.space_ = fitted_on(reference, self.space)
+
+    def measure(self, query: Query) -> Confidences:
+        confidence = np.zeros(query.everyone.shape)
+        for region in query.regions(*self.surroundings()):
+            confidence[:, region.members] = self.judge(query, region)
+        return confidence
+
+    def judge(self, query: Query, region: Region) -> Floats:
+        """(rows, the region's members): their confidence, from the region's neighbours."""
+        raise NotImplementedError("a local measure needs the method judge(self, query, region)")
+
+    def surroundings(self) -> Surroundings:
+        # A subclass with a `fit` of its own can still use the neighbourhoods that learn nothing.
+        return Surroundings(self.k, getattr(self, "space_", None) or Neighbourhood.build(self.space))
+
     def neighbours(self, query: Query) -> Neighbours:
+        """For a subclass that writes `measure`, and keeps to "features" and "outputs"."""
         return query.neighbours(self.k, self.space)
+
+    @property
+    def needs(self) -> Need:  # type: ignore[override]
+        return max(Need.OUTPUTS, Neighbourhood.build(self.space).needs)
 
     def notes(self, rows: int) -> list[str]:
         note = f"k = {self.k} is more than the {rows} reference rows, so all are neighbours."
@@ -22,88 +60,156 @@ class LocalMeasure(Measure, abstract=True):
 
 
 class LocalAccuracy(LocalMeasure, aliases=("la",)):
-    """The share of the neighbours that the member classifies correctly."""
+    """The share of the neighbours that the member classifies correctly.
+
+    Woods, Kegelmeyer and Bowyer (1997).
+
+    Parameters
+    ----------
+    k, space : how many neighbours, and in which neighbourhood; see `LocalMeasure`.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(confidence=LocalAccuracy(k=10), combiner="weighted_mean")
+    """
 
     def fit(self, reference: Reference) -> None:
+        super().fit(reference)
         self.correct_ = reference.correct
 
-    def measure(self, query: Query) -> Confidences:
-        return self.neighbours(query).mean(self.correct_)
+    def judge(self, query: Query, region: Region) -> Floats:
+        return region.neighbours.mean(self.correct_[:, region.members])
 
 
 class LocalClassAccuracy(LocalMeasure, aliases=("lca",)):
-    """Of the neighbours that the member assigns to the class it picks here, the share that is right."""
+    """Of the neighbours that the member assigns to the class it picks here, the share that is right.
+
+    It is 0 if there are none. Woods, Kegelmeyer and Bowyer (1997). The combiner `lca` is DESlib's reading
+    of that paper, which rests on `local_recall`.
+
+    Parameters
+    ----------
+    k, space : how many neighbours, and in which neighbourhood; see `LocalMeasure`.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(confidence=LocalClassAccuracy(k=10), combiner="dynamic_best")
+    """
 
     def fit(self, reference: Reference) -> None:
+        super().fit(reference)
         self.votes_ = np.moveaxis(reference.outputs.votes, 2, 0)
         self.right_votes_ = self.votes_ * reference.correct
 
-    def measure(self, query: Query) -> Confidences:
-        neighbours, picks = self.neighbours(query), query.outputs.picks[None]
-        right, assigned = (
-            np.take_along_axis(np.stack(list(map(neighbours.mean, votes))), picks, axis=0)[0]
-            for votes in (self.right_votes_, self.votes_)
-        )
+    def judge(self, query: Query, region: Region) -> Floats:
+        members, neighbours = region
+        picks = query.outputs.picks[None, :, members]
+
+        def for_pick(by_class: Floats) -> Floats:
+            means = np.stack([neighbours.mean(votes[:, members]) for votes in by_class])
+            return np.take_along_axis(means, picks, axis=0)[0]
+
+        right, assigned = for_pick(self.right_votes_), for_pick(self.votes_)
         return np.divide(right, assigned, out=np.zeros_like(right), where=assigned > 0)
 
 
 class LocalMatch(LocalMeasure):
-    """The share of the neighbours whose true class is the one the member picks here."""
+    """The share of the neighbours whose true class is the one the member picks here.
+
+    It asks how far a nearest-neighbour rule agrees with the member, and reads no member's past results.
+
+    Parameters
+    ----------
+    k, space : how many neighbours, and in which neighbourhood; see `LocalMeasure`.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(confidence=LocalMatch(k=10), combiner="filtered_mean")
+    """
 
     def fit(self, reference: Reference) -> None:
+        super().fit(reference)
         self.classes_ = np.eye(reference.classes)[reference.labels]
 
-    def measure(self, query: Query) -> Confidences:
-        return np.einsum("rmc,rc->rm", query.outputs.votes, self.neighbours(query).mean(self.classes_))
+    def judge(self, query: Query, region: Region) -> Floats:
+        votes = query.outputs.votes[:, region.members]
+        return np.einsum("rmc,rc->rm", votes, region.neighbours.mean(self.classes_))
 
     @property
     def needs(self) -> Need:  # type: ignore[override]
         # It reads the reference rows' classes, and the members' output on them only to find neighbours.
-        return Need.NOTHING if self.space == "features" else Need.OUTPUTS
+        return Neighbourhood.build(self.space).needs
 
 
 class LocalMargin(LocalMeasure):
-    """The mean lead of the true class over the best other, on the neighbours; 0 where it trails."""
+    """The mean lead of the true class over the best other, on the neighbours; 0 where it trails.
+
+    Parameters
+    ----------
+    k, space : how many neighbours, and in which neighbourhood; see `LocalMeasure`.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(confidence=LocalMargin(k=10), combiner="top_mean")
+    """
 
     def fit(self, reference: Reference) -> None:
+        super().fit(reference)
         self.leads_ = reference.outputs.lead_of(reference.labels[:, None])
 
-    def measure(self, query: Query) -> Confidences:
-        return self.neighbours(query).mean(self.leads_)
+    def judge(self, query: Query, region: Region) -> Floats:
+        return region.neighbours.mean(self.leads_[:, region.members])
 
 
 class LocalSupport(LocalMeasure):
-    """The mean support for the neighbours' true classes, weighted by inverse distance."""
+    """The mean support for the neighbours' true classes, weighted by inverse distance.
+
+    If any neighbour is at distance 0, only those count. The a priori measure of Giacinto and Roli (1999).
+
+    Parameters
+    ----------
+    k, space : how many neighbours, and in which neighbourhood; see `LocalMeasure`.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(confidence=LocalSupport(k=10), combiner="filtered_mean")
+    """
 
     def fit(self, reference: Reference) -> None:
+        super().fit(reference)
         self.supports_ = reference.outputs.support_for(reference.labels[:, None])
 
-    def measure(self, query: Query) -> Confidences:
-        neighbours = self.neighbours(query)
-        return neighbours.mean(self.supports_, neighbours.closeness(power=1))
+    def judge(self, query: Query, region: Region) -> Floats:
+        members, neighbours = region
+        return neighbours.mean(self.supports_[:, members], neighbours.closeness(power=1))
 
 
 class LocalStreak(LocalMeasure):
     """How many neighbours in a row, from the nearest, the member gets right, over k.
 
     Neighbours at the same distance have no order, so they count only if the member gets them all right.
+    Sabourin, Mitiche, Thomas and Nagy (1993).
+
+    Parameters
+    ----------
+    k, space : how many neighbours, and in which neighbourhood; see `LocalMeasure`.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(confidence=LocalStreak(k=10), combiner="top_mean")
     """
 
     def fit(self, reference: Reference) -> None:
+        super().fit(reference)
         self.wrong_ = reference.correct == 0
 
-    def measure(self, query: Query) -> Confidences:
-        found = self.neighbours(query)
-        order = found.squared.argsort(axis=1)
-        index, share, squared = (
-            np.take_along_axis(values, order, axis=1) for values in (found.index, found.share, found.squared)
-        )
-        opens_tie = squared * (1 - SQUARED_TIE) > np.roll(squared, 1, axis=1)
-        total = share.sum(axis=1, keepdims=True)
-        nearer = np.maximum.accumulate((share.cumsum(axis=1) - share) * opens_tie, axis=1)
-        streak_if_wrong = np.where(share > 0, nearer, total)
-        streak = query.everyone * total
-        for some in spans(index.shape[1], 4 * CACHE_CELLS // streak.size):
-            ends = np.where(self.wrong_[index[:, some]], streak_if_wrong[:, some, None], np.inf)
+    def judge(self, query: Query, region: Region) -> Floats:
+        wrong, found = self.wrong_[:, region.members], region.neighbours
+        total = found.share.sum(axis=1, keepdims=True)
+        nearer, _ = found.places()
+        streak_if_wrong = np.where(found.share > 0, nearer, total)
+        streak = np.repeat(total, wrong.shape[1], axis=1)
+        for some in spans(found.index.shape[1], 4 * CACHE_CELLS // streak.size):
+            ends = np.where(wrong[found.index[:, some]], streak_if_wrong[:, some, None], np.inf)
             np.minimum(streak, ends.min(axis=1), out=streak)
         return streak / np.maximum(total, 1)

@@ -44,7 +44,7 @@ class Method(BaseEstimator):
         dataclass(kw_only=True, repr=False, eq=False)(cls)
         cls.name, cls.aliases = f"{cls.__module__}.{cls.__qualname__}", aliases
         if cls.__module__.startswith("confclass.") and not abstract:
-            cls.name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", cls.__name__).lower()
+            cls.name = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", cls.__name__).lower()
             _BUILT_IN.append(cls)
 
     @classmethod

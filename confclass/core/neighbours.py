@@ -1,12 +1,13 @@
 """Nearest neighbours, with ties shared so that the order of rows never matters."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from confclass.core.arrays import CACHE_CELLS, TIE, Floats, Integers, spans
+from confclass.core.arrays import CACHE_CELLS, TIE, Floats, Integers, Mask, read_only, spans
 
 SQUARED_TIE = 2 * TIE
 _EPSILON, _TINY, _HUGE = np.finfo(float).eps, np.finfo(float).tiny, np.finfo(float).max
@@ -19,6 +20,19 @@ class Neighbours:
     index: Integers
     share: Floats  # how far each copy of the point counts: 1, or less if it ties with the k-th
     squared: Floats  # squared distance
+
+    def __post_init__(self) -> None:
+        for array in (self.index, self.share, self.squared):
+            read_only(array)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Neighbours"]) -> "Neighbours":
+        """The same queries' neighbours from several searches, as one."""
+        index, share, squared = zip(*((part.index, part.share, part.squared) for part in parts), strict=True)
+        return cls(np.hstack(index), np.hstack(share), np.hstack(squared))
+
+    def without(self, dropped: Mask) -> "Neighbours":
+        return Neighbours(self.index, self.share * ~dropped, np.where(dropped, np.inf, self.squared))
 
     def total(self, values: Floats, weights: Floats) -> Floats:
         """The weighted sum of each query's neighbours' `values`, which are (points, anything)."""
@@ -37,6 +51,42 @@ class Neighbours:
         ratio = np.divide(nearest, self.squared, out=np.ones_like(self.squared), where=self.squared > nearest)
         return self.share * ratio ** (power / 2)
 
+    def places(self) -> tuple[Floats, Floats]:
+        """Where each neighbour's turn begins and ends, counted in shares from the nearest.
+
+        Neighbours at one distance have no order, so they have one turn together.
+        """
+        order = self.squared.argsort(axis=1)
+        share = np.take_along_axis(self.share, order, axis=1)
+        squared = np.take_along_axis(self.squared, order, axis=1)
+        opens = squared * (1 - SQUARED_TIE) > np.roll(squared, 1, axis=1)
+        closes = np.roll(opens, -1, axis=1)
+        reached = share.cumsum(axis=1)
+        sorted_begin = np.maximum.accumulate((reached - share) * opens, axis=1)
+        backwards = np.where(closes, reached, reached[:, -1:])[:, ::-1]
+        sorted_end = np.minimum.accumulate(backwards, axis=1)[:, ::-1]
+        begin, end = np.empty_like(share), np.empty_like(share)
+        np.put_along_axis(begin, order, sorted_begin, axis=1)
+        np.put_along_axis(end, order, sorted_end, axis=1)
+        return begin, end
+
+    def by_rank(self, ranks: int) -> Iterator[Floats]:
+        """Weights that pick the nearest neighbour, then the second and so on. Tied ones share their ranks."""
+        begin, end = self.places()
+        part_of_turn = self.share / np.maximum(end - begin, _TINY)
+        for rank in range(ranks):
+            yield (np.minimum(end, rank + 1) - np.maximum(begin, rank)).clip(0) * part_of_turn
+
+
+class Region(NamedTuple):
+    """The neighbours on which some members are judged."""
+
+    members: slice | Integers
+    neighbours: Neighbours
+
+
+WHOLE_TEAM = slice(None)
+
 
 class Candidates(NamedTuple):
     """Points that may be among a query's k nearest, listed query by query."""
@@ -45,11 +95,21 @@ class Candidates(NamedTuple):
     point: Integers
     squared: Floats
 
-    def settle(self, k: int, copies: Floats | None = None, *, earlier_wins: bool = False) -> Neighbours:
-        """The k nearest rows, where each point stands for `copies` rows."""
+    @classmethod
+    def where(cls, chosen: Mask, squared: Floats) -> "Candidates":
+        """From two (queries, points) arrays."""
+        return cls(chosen.sum(axis=1), chosen.nonzero()[1], squared[chosen])
+
+    def padded(self) -> tuple[Mask, Integers, Floats]:
+        """As (queries, candidates) arrays: which places are filled, the points, their squared distances."""
         real = np.arange(max(self.found.max(), 1)) < self.found[:, None]
         index, squared = np.zeros(real.shape, dtype=np.intp), np.full(real.shape, np.inf)
         index[real], squared[real] = self.point, self.squared
+        return real, index, squared
+
+    def settle(self, k: float, copies: Floats | None = None, *, earlier_wins: bool = False) -> Neighbours:
+        """The k nearest rows, where each point stands for `copies` rows."""
+        real, index, squared = self.padded()
         rows = real * (1.0 if copies is None else copies.take(index))
 
         order = squared.argsort(axis=1) + np.arange(0, real.size, real.shape[1])[:, None]

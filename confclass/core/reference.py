@@ -1,12 +1,14 @@
 """What measures and combiners read: the reference, on which members are judged, and the rows at hand."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Literal, Protocol, Self
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from confclass.core.arrays import (
     BLOCK_CELLS,
@@ -19,14 +21,13 @@ from confclass.core.arrays import (
     read_only,
     spans,
 )
-from confclass.core.neighbours import Candidates, Neighbours, Points
+from confclass.core.identity import Identity
+from confclass.core.neighbours import Candidates, Neighbours, Points, Region
 from confclass.core.outputs import Outputs
 from confclass.core.seeds import Seed
 from confclass.core.training import Training
 from confclass.datasets.preparation import Rows
 from confclass.views import Viewed
-
-Space = Literal["features", "outputs"]
 
 
 class Need(IntEnum):
@@ -41,6 +42,12 @@ class Aim(Protocol):
     """The lead metric, as a method that tunes itself needs it."""
 
     def loss(self, truth: Labels, predicted: Labels, support: Support) -> float: ...
+
+
+class Finder(Protocol):
+    """A fitted neighbourhood, as a query needs it."""
+
+    def find(self, query: "Query", k: int) -> Iterable[Region]: ...
 
 
 @dataclass(eq=False)
@@ -84,6 +91,9 @@ class Reference(Viewed):
     columns: Mask  # (members, prepared columns): what each member saw
     seed: Seed
     aim: Aim
+    spaces: dict[Identity, Finder] = field(
+        default_factory=dict, init=False
+    )  # the neighbourhoods fitted on it
 
     def __post_init__(self) -> None:
         read_only(self.weights)
@@ -99,8 +109,16 @@ class Reference(Viewed):
 
     @property
     def points(self) -> Floats:
-        """(rows, coordinates): the rows filled, scaled and one-hot, as the neighbour search sees them."""
-        return read_only(self.known.training.rows.points)
+        """(rows, coordinates): the rows filled, scaled and one-hot, as the neighbour search sees them.
+
+        Where the table holds nothing but saved outputs, these stand in for its columns.
+        """
+        rows = self.known.training.rows
+        return read_only(flatten(self.profile) if rows.only_outputs else rows.points)
+
+    @property
+    def groups(self) -> Integers:
+        return self.known.training.groups
 
     @property
     def outputs(self) -> Outputs:
@@ -117,7 +135,7 @@ class Reference(Viewed):
 
     @cached_property
     def output_points(self) -> Points:
-        return Points(flatten(self.profile), groups=self.known.training.groups)
+        return Points(flatten(self.profile), groups=self.groups)
 
     def queries(self, *, out_of_fold: bool = False) -> Iterator[tuple["Query", Labels]]:
         """The reference rows in blocks, as if they were new, and their true classes."""
@@ -148,6 +166,7 @@ class Query:
     reference: Reference
     truth: Labels | None = None  # given only to a bound, which declares `reads_truth`
     _found: dict[tuple[Points, int], Neighbours] = field(default_factory=dict)
+    _regions: dict[tuple[Finder, int], list[Region]] = field(default_factory=dict)
 
     @property
     def profile(self) -> Profile:
@@ -156,7 +175,8 @@ class Query:
     @property
     def points(self) -> Floats:
         """(rows, coordinates), as `Reference.points`."""
-        return read_only(self.block.rows.points)
+        rows = self.block.rows
+        return read_only(flatten(self.profile) if rows.only_outputs else rows.points)
 
     @property
     def everyone(self) -> Mask:
@@ -170,7 +190,7 @@ class Query:
     @property
     def excluded(self) -> Mask:
         """(rows, reference rows): a row itself and its group, where reference rows stand in for new ones."""
-        groups = self.reference.known.training.groups
+        groups = self.reference.groups
         if self.block.groups is None:
             return np.zeros((len(self.block.rows), len(groups)), dtype=bool)
         return self.block.groups[:, None] == groups
@@ -186,24 +206,67 @@ class Query:
         last = min(k, squared.shape[1]) - 1
         radius = np.partition(squared, last, axis=1)[:, [last]]
         near = np.isfinite(squared) & (squared <= radius * (1 + 1e-6))  # wider than any tie
-        return Candidates(near.sum(axis=1), near.nonzero()[1], squared[near]).settle(k)
+        return Candidates.where(near, squared).settle(k)
 
-    def neighbours(self, k: int, space: Space = "features") -> Neighbours:
+    def weighted(self, weights: Floats) -> Neighbours:
+        """The reference rows under (rows, reference rows) weights of your own, less the excluded."""
+        allowed = ~self.excluded
+        if np.shape(weights) != allowed.shape or not (np.min(weights) >= 0 and np.max(weights) < np.inf):
+            raise ValueError(
+                f"weights must be finite and at least 0, of shape (rows, reference rows) = {allowed.shape}"
+            )
+        weights = np.where(allowed, weights, 0.0)
+        squared = cdist(self.points, self.reference.points, "sqeuclidean")
+        real, index, squared = Candidates.where(weights > 0, squared).padded()
+        # The heaviest counts as one row, whatever the weights' unit.
+        shares = weights / np.maximum(weights.max(axis=1, keepdims=True), np.finfo(float).tiny)
+        return Neighbours(index, np.take_along_axis(shares, index, axis=1) * real, squared)
+
+    def search(self, points: Points, coordinates: Floats, k: float) -> Neighbours:
+        """The k nearest of some reference rows, which `points` holds with their groups, less the excluded."""
+        return points.candidates(coordinates, math.ceil(k), outside=self.block.groups).settle(k)
+
+    def neighbours(self, k: int, space: Literal["features", "outputs"] = "features") -> Neighbours:
         """The k nearest reference rows, by their columns or by their decision profiles."""
-        by_features = space == "features"
-        key = (self.reference.known.points if by_features else self.reference.output_points, k)
+        if space not in ("features", "outputs"):
+            raise ValueError(
+                f"query.neighbours takes the space 'features' or 'outputs', not {space!r}. "
+                "For the other neighbourhoods, subclass LocalMeasure."
+            )
+        by_features = space == "features" and not self.block.rows.only_outputs
+        points = self.reference.known.points if by_features else self.reference.output_points
+        key = (points, k)
         if key not in self._found:
             coordinates = self.block.rows.points if by_features else flatten(self.profile)
-            found = self.block.found.get(key) or key[0].nearest(coordinates, k, outside=self.block.groups)
-            self._found[key] = Neighbours(
-                read_only(found.index), read_only(found.share), read_only(found.squared)
-            )
+            found = self._found[key] = self.block.found.get(key) or self.search(points, coordinates, k)
             # Reference blocks last for the whole fold: keeping very wide ties would take rows × rows.
             if by_features and (
                 self.block.groups is None or found.index.shape[1] * len(self.reference.labels) <= BLOCK_CELLS
             ):
                 self.block.found[key] = found
         return self._found[key]
+
+    def regions(self, k: int, space: Finder) -> Iterator[Region]:
+        """The neighbours in a fitted neighbourhood: one region for the team, or one for each part of it."""
+        if (space, k) in self._regions:
+            yield from self._regions[space, k]
+            return
+        kept, cells = [], 0
+        for members, found in space.find(self, k):
+            region = Region(members, self._allowed(found))
+            cells += found.index.size
+            if cells <= BLOCK_CELLS:  # a large team's own neighbours are found again, and not kept
+                kept.append(region)
+            yield region
+        if cells <= BLOCK_CELLS:
+            self._regions[space, k] = kept
+
+    def _allowed(self, found: Neighbours) -> Neighbours:
+        """However a neighbourhood found them, no row is judged on itself or its group."""
+        if self.block.groups is None:
+            return found
+        own = (self.reference.groups[found.index] == self.block.groups[:, None]) & (found.squared < np.inf)
+        return found.without(own) if own.any() else found
 
 
 class BareQuery(Query):

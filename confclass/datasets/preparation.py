@@ -53,6 +53,11 @@ class Rows(Viewed):
         outputs = self.outputs and self.outputs.take(rows)
         return Rows(self.values[rows], self.unscaled[rows], self.columns, self.own.take(rows), outputs)
 
+    @property
+    def only_outputs(self) -> bool:
+        """Whether the rows hold saved outputs and no column to learn from."""
+        return self.outputs is not None and not len(self.columns)
+
     @cached_property
     def one_hot(self) -> NDArray[np.float64]:
         """The rows as plain numbers, laid out as `columns.slots()`."""

@@ -77,7 +77,8 @@ def fit_team(order: TeamOrder, fold: Fold) -> FittedTeam:
     parts = order.ensemble.fit_parts(order.classifier.parts(), division.seen, fold.seed)
     team = Team.join(parts)
     on_reference: dict[ReferenceKind, Outputs] = {}
-    for kind in sorted(order.wanted):
+    # Where saved outputs are all that there is, they cost no fit, and any neighbour search reads them.
+    for kind in sorted(order.readable if fold.training.rows.only_outputs else order.wanted):
         if kind in ("training", "holdout"):
             on_reference[kind] = team.outputs(division.known.training.rows, precedence)
         else:

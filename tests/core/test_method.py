@@ -51,7 +51,8 @@ def test_defaults_never_change():
         "knora_e": {"k": 7},
     }
     methods = {name: method for slot in SLOTS for name, method in slot.catalogue().items()}
-    assert {name: methods[name].defaults() for name in promised} == promised
+    for name, defaults in promised.items():
+        assert defaults.items() <= methods[name].defaults().items(), name
 
 
 @pytest.mark.parametrize(

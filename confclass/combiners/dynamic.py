@@ -1,0 +1,111 @@
+"""What all combiners that follow confidence share: frienemy pruning, and a shortcut for easy rows."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from confclass.combiners.base import Averaging, Combiner, or_everyone, weighted_average
+from confclass.confidence import Measure
+from confclass.confidence.base import USUAL_SURROUNDINGS, Surroundings
+from confclass.core.arrays import TIE, Confidences, Mask, Support, Weights
+from confclass.core.parameters import Share
+from confclass.core.reference import Need, Query, Reference
+
+_LEAST = 3 * TIE  # the smallest confidence that no rule takes for 0
+
+
+class Dynamic(Combiner, abstract=True):
+    """A combiner that trusts other members on each row. A subclass that learns extends `fit`.
+
+    Both options look at the measure's neighbours, or at the 7 nearest rows if it has none.
+
+    Parameters
+    ----------
+    fire : where the neighbours are of several classes, only members that get neighbours of two different
+        classes right take part, or all if there are none (Oliveira, Cavalcanti and Sabourin 2017).
+    easy_rows : a row on which members disagree goes to its neighbours' vote, if less than this share of them
+        is outside their commonest class (Cruz, Zakane, Sabourin and Cavalcanti 2017). 0 is off.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(combiner=WeightedMean(fire=True, easy_rows=0.3))
+    """
+
+    # If not, a pruned member only loses its confidence, and comes back where the rule finds nobody good.
+    prunes_for_good: ClassVar[bool] = True
+
+    fire: bool = False
+    easy_rows: Share = 0.0
+
+    @property
+    def needs(self) -> Need:  # type: ignore[override]
+        return Need.OUTPUTS if self.fire or self.easy_rows else Need.NOTHING
+
+    def fit(self, reference: Reference, measure: Measure | None) -> None:
+        self.surroundings_ = USUAL_SURROUNDINGS if measure is None else measure.surroundings()
+
+    def decide(self, query: Query, confidence: Confidences) -> tuple[Support, Weights]:
+        support, weights = self.decide_among(query, *self.pruned(query, confidence))
+        if not self.easy_rows:
+            return support, weights
+        easy, votes = self.easy(query)
+        return np.where(easy[:, None], votes, support), weights * ~easy[:, None]
+
+    def decide_among(self, query: Query, confidence: Confidences, allowed: Mask) -> tuple[Support, Weights]:
+        """As `decide`, where the members that are not allowed already have confidence 0."""
+        return self.combine(self.opinions(query), confidence), self.weigh(query, confidence) * allowed
+
+    def pruned(self, query: Query, confidence: Confidences) -> tuple[Confidences, Mask]:
+        """The confidence after `fire`, and the members that may take part."""
+        if not self.fire:
+            return confidence, query.everyone
+        survivors = _across_the_border(query, self.surroundings_)
+        if not self.prunes_for_good:
+            return confidence * survivors, query.everyone
+        # Even a survivor with no confidence must rank above the pruned.
+        least = _LEAST * ~survivors.all(axis=1, keepdims=True)
+        return np.maximum(confidence, least) * survivors, survivors
+
+    def easy(self, query: Query) -> tuple[Mask, Support]:
+        """Which rows go to their neighbours' vote, and that vote."""
+        votes = _neighbours_vote(query, self.surroundings_)
+        hardness, picks = 1 - votes.max(axis=1), query.outputs.picks
+        disputed = (picks != picks[:, :1]).any(axis=1)
+        return disputed & (hardness < self.easy_rows - TIE), votes
+
+
+class DynamicAverage(Dynamic, Averaging, abstract=True):
+    """A weighted average under weights that follow confidence. A subclass writes `weigh`."""
+
+    def decide_among(self, query: Query, confidence: Confidences, allowed: Mask) -> tuple[Support, Weights]:
+        weights = self.weigh(query, confidence)
+        if self.fire:
+            weights = weights * allowed
+            weights = np.where(weights.any(axis=1, keepdims=True), weights, allowed)
+        return weighted_average(self.opinions(query), weights), weights
+
+
+def _across_the_border(query: Query, surroundings: Surroundings) -> Mask:
+    """(rows, members): who gets neighbours of two classes right; everyone where nobody does."""
+    labels, correct = query.reference.labels, query.reference.correct
+    survives = query.everyone
+    for members, neighbours in query.regions(*surroundings):
+        right = np.ascontiguousarray(correct[:, members])
+        label_of = labels[neighbours.index]
+        classes_near, classes_right = np.zeros((len(survives), 1)), np.zeros(survives[:, members].shape)
+        for label in np.unique(label_of):
+            shares = neighbours.share * (label_of == label)
+            classes_near += shares.any(axis=1, keepdims=True)
+            classes_right += neighbours.total(right, shares) > 0
+        survives[:, members] = (classes_right > 1) | (classes_near < 2)
+    return or_everyone(survives).astype(bool)
+
+
+def _neighbours_vote(query: Query, surroundings: Surroundings) -> Support:
+    """The classes' shares among the neighbours; their mean over the members, where each has its own."""
+    reference, members = query.reference, np.arange(query.everyone.shape[1])
+    one_hot = np.eye(reference.classes)[reference.labels]
+    votes = np.zeros((len(query.everyone), reference.classes))
+    for region in query.regions(*surroundings):
+        votes += region.neighbours.mean(one_hot) * (len(members[region.members]) / len(members))
+    return votes

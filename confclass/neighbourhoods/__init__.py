@@ -1,0 +1,7 @@
+"""Neighbourhoods: the reference rows on which members are judged for the row at hand."""
+
+from confclass.neighbourhoods.base import Neighbourhood
+from confclass.neighbourhoods.nearest import Features, Outputs, OwnColumns, PerClass
+from confclass.neighbourhoods.partitions import Clusters, Forest
+
+__all__ = ["Clusters", "Features", "Forest", "Neighbourhood", "Outputs", "OwnColumns", "PerClass"]

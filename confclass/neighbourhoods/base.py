@@ -1,0 +1,79 @@
+"""What a neighbourhood is: the weighted reference rows that stand for the row at hand."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+from pydantic import BeforeValidator
+
+from confclass.core.arrays import Floats
+from confclass.core.method import Method
+from confclass.core.neighbours import WHOLE_TEAM, Region
+from confclass.core.reference import Finder, Need, Query, Reference
+
+
+class Neighbourhood(Method, abstract=True):
+    """Says which reference rows stand for the row at hand. A measure names one by its `space`.
+
+    A subclass writes `distances`, of which the k nearest count, or else `weights`; and `fit` if it learns.
+    Both give (rows, reference rows) for the whole team, or (members, rows, reference rows). Where reference
+    rows stand in for new ones, the query keeps each row and its group out of its own neighbourhood.
+
+    Examples
+    --------
+    >>> class Manhattan(Neighbourhood):
+    ...     def distances(self, query):
+    ...         return cdist(query.points, query.reference.points, "cityblock")
+    >>> LocalAccuracy(k=7, space=Manhattan())
+    """
+
+    slot: ClassVar[str] = "neighbourhood"
+
+    needs: ClassVar[Need] = Need.NOTHING
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.unless_declared(needs=Need.UNSEEN)
+
+    def fit(self, reference: Reference) -> None:
+        """Learn from the reference, into attributes that end in `_`. All measures share one fitted copy."""
+
+    def distances(self, query: Query) -> Floats:
+        raise NotImplementedError("a neighbourhood needs the method distances(self, query) or weights")
+
+    def weights(self, query: Query) -> Floats | None:
+        return None
+
+    def find(self, query: Query, k: int) -> Iterable[Region]:
+        weights = self.weights(query)
+        given = np.asarray(self.distances(query) if weights is None else weights)
+        neighbours_by = partial(query.nearest, k=k) if weights is None else query.weighted
+        if given.ndim != 3:
+            return [Region(WHOLE_TEAM, neighbours_by(given))]
+        members = query.everyone.shape[1]
+        if len(given) != members:
+            raise ValueError(
+                f"{self.label} must give (members, rows, reference rows) for {members} members, "
+                f"not {given.shape}"
+            )
+        return (Region(np.array([member]), neighbours_by(own)) for member, own in enumerate(given))
+
+
+def _checked(spec: Any) -> "str | Neighbourhood":
+    """A built-in neighbourhood at its defaults stays a plain word, as configs and `get_params` show it."""
+    space = Neighbourhood.build(spec)
+    return space.name if space.label == space.name and space.name in Neighbourhood.catalogue() else space
+
+
+Space = Annotated[Any, BeforeValidator(_checked)]  # a name, a dotted path, a mapping or an object
+
+
+def fitted_on(reference: Reference, spec: Space) -> Finder:
+    """The neighbourhood, fitted once for all that name it on this reference."""
+    space = Neighbourhood.build(spec)
+    identity = space.identity
+    if identity not in reference.spaces:
+        space.fit(reference)
+        reference.spaces[identity] = space
+    return reference.spaces[identity]

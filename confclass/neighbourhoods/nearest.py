@@ -1,0 +1,94 @@
+"""Neighbourhoods of the nearest rows, by Euclidean distance."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from confclass.core.neighbours import WHOLE_TEAM, Neighbours, Points, Region
+from confclass.core.reference import Need, Query, Reference
+from confclass.neighbourhoods.base import Neighbourhood
+
+
+class Features(Neighbourhood):
+    """The k nearest reference rows over all columns.
+
+    Where the table holds nothing but saved outputs, it is `outputs`. Woods, Kegelmeyer and Bowyer (1997).
+
+    Examples
+    --------
+    >>> LocalAccuracy(k=7, space="features")
+    """
+
+    def find(self, query: Query, k: int) -> Iterable[Region]:
+        return [Region(WHOLE_TEAM, query.neighbours(k, "features"))]
+
+
+class Outputs(Neighbourhood):
+    """The k reference rows with the nearest decision profiles.
+
+    Cavalin, Sabourin and Suen (2013).
+
+    Examples
+    --------
+    >>> LocalAccuracy(k=7, space="outputs")
+    """
+
+    needs = Need.OUTPUTS
+
+    def find(self, query: Query, k: int) -> Iterable[Region]:
+        return [Region(WHOLE_TEAM, query.neighbours(k, "outputs"))]
+
+
+class OwnColumns(Neighbourhood):
+    """For each member, the k nearest reference rows over the columns that it saw.
+
+    A member that saw all columns or none, such as a saved one, gets the neighbours of `features`.
+    There is one search for each distinct set of columns.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble("mfs", confidence=LocalAccuracy(space="own_columns"), combiner="weighted_mean")
+    """
+
+    def fit(self, reference: Reference) -> None:
+        column_of_coordinate, _ = reference.known.training.rows.columns.slots(unseen=True)
+        self.subsets_, self.subset_of_ = np.unique(
+            reference.columns[:, column_of_coordinate], axis=0, return_inverse=True
+        )
+
+    def find(self, query: Query, k: int) -> Iterable[Region]:
+        reference = query.reference
+        for subset, seen in enumerate(self.subsets_):
+            members = np.flatnonzero(self.subset_of_ == subset)
+            if seen.all() or not seen.any():
+                yield Region(members, query.neighbours(k))
+            else:
+                # Made anew for each block: keeping them all would take members × rows × columns.
+                points = Points(reference.points[:, seen], reference.groups)
+                yield Region(members, query.search(points, query.points[:, seen], k))
+
+
+class PerClass(Neighbourhood):
+    """The k / classes nearest reference rows of each class, so that no rare class is crowded out.
+
+    Only classes that the reference has are counted. With k = 7 and two classes, the fourth row of each
+    counts half. After the k-nearest neighbour equality of Sierra and others (2011).
+
+    Examples
+    --------
+    >>> KnoraE(space="per_class", fire=True)
+    """
+
+    def fit(self, reference: Reference) -> None:
+        points, labels = reference.points, reference.labels
+        self.rows_ = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+        self.points_ = [Points(points[rows], reference.groups[rows]) for rows in self.rows_]
+
+    def find(self, query: Query, k: int) -> Iterable[Region]:
+        parts, coordinates = [], query.points
+        for rows, points in zip(self.rows_, self.points_, strict=True):
+            found = query.search(points, coordinates, k / len(self.rows_))
+            parts.append(replace(found, index=rows[found.index]))
+        joined = Neighbours.joined(parts)
+        return [Region(WHOLE_TEAM, joined.without(joined.share == 0))]
