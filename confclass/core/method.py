@@ -96,7 +96,7 @@ class Method(BaseEstimator):
         shown = []
         for key, item in sorted(parameters(type(self)).items()):
             text = written(values[key], for_seed=for_seed)
-            if text != written(item.default) or key in self.always_shown:
+            if text != item.written_default or key in self.always_shown:
                 shown.append(f"{key}={text}")
         return f"{self.name}({', '.join(shown)})" if shown else self.name
 

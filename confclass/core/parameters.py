@@ -4,7 +4,7 @@ import keyword
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from functools import cache
+from functools import cache, cached_property
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -46,6 +46,10 @@ class Parameter:
     default: Any
     hint: Any
     adapter: TypeAdapter
+
+    @cached_property
+    def written_default(self) -> str:
+        return written(self.default)
 
     @property
     def many_valued(self) -> bool:
