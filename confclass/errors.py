@@ -16,6 +16,10 @@ class SpecError(InputError):
         self.path = path
 
 
+class Caution(str):
+    """A note that casts doubt on the results, so that it is shown even under --quiet."""
+
+
 def suggest(word: object, choices: Iterable[object]) -> str:
     """A sentence that offers the choice nearest to a wrong word, or else lists the choices."""
     by_lower_case = {str(choice).lower(): str(choice) for choice in choices}

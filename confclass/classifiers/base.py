@@ -12,6 +12,7 @@ from confclass.core.seeds import Seed
 from confclass.core.team import Members, Team
 from confclass.core.training import Plan, Training
 from confclass.datasets.table import Table
+from confclass.errors import Caution
 
 Priors = Literal["empirical", "uniform"]
 
@@ -83,7 +84,7 @@ class Classifier(Method, abstract=True):
 
 def all_right_note(name: str, rows: int) -> str:
     """For a member that was trained elsewhere and makes no mistake."""
-    return (
+    return Caution(
         f"{name} is right on every one of {rows:,} rows. If it was trained on them, its score is false "
         "and it will be trusted too much: give rows that are new to it."
     )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from confclass.classifiers.base import Classifier, all_right_note
-from confclass.core.arrays import Integers, Labels, Scores, normalise
+from confclass.core.arrays import Integers, Labels, Scores
 from confclass.core.team import Answers, Members, Team
 from confclass.core.training import Training
 from confclass.datasets.preparation import Rows
@@ -89,10 +89,7 @@ class _Columns(Members):
 
     def answers(self, rows: Rows) -> Answers:
         assert rows.outputs is not None
-        supports = rows.outputs.supports[:, self.chosen]
-        absent = np.isnan(supports[:, :, 0])
-        if absent.any():
-            mean_of_present = normalise(np.nansum(rows.outputs.supports, axis=1))
-            supports = np.where(absent[:, :, None], mean_of_present[:, None], supports)
+        supports = rows.outputs.filled()[:, self.chosen]
+        absent = np.isnan(rows.outputs.supports[:, self.chosen, 0])
         scores = np.ascontiguousarray(np.moveaxis(supports, 2, 0))
         return Answers(scores, absent=absent if absent.any() else None)

@@ -19,12 +19,15 @@ def catalogue() -> None:
       confclass list
     """
     from confclass.datasets.bundled import BUNDLED
-    from confclass.experiment.config.checked import SLOTS
+    from confclass.experiment.config.checked import METHOD_KEYS
+    from confclass.metrics import BUILT_IN
 
     sections = []
-    for slot, kind in SLOTS.items():
+    for slot, kind in METHOD_KEYS.items():
         lines = [line for method in kind.catalogue().values() for line in _method(method)]
         sections.append([f"{slot}:", *lines])
+    ways = {name: f"{metric.noun}; the {metric.best} is best" for name, metric in BUILT_IN.items()}
+    sections.append(["metrics:", *(_entry(name, text) for name, text in ways.items())])
     sections.append(["dataset:", *(_entry(name, entry.summary) for name, entry in BUNDLED.items())])
     click.echo("\n\n".join("\n".join(section) for section in sections))
 

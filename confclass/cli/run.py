@@ -27,6 +27,13 @@ _OPTIONS = [
     click.option("--dry-run", is_flag=True, help="Check everything, say what the run needs, and stop."),
     quiet_option,
     click.option("--predictions", is_flag=True, help="Also write every test row's prediction."),
+    click.option("--details", is_flag=True, help="Also write who was right and trusted on each test row."),
+    click.option(
+        "--cache", is_flag=True, help="Keep the members' outputs, so that later runs fit none again."
+    ),
+    click.option(
+        "--keep-going", is_flag=True, help="If a setting fails, finish the rest and then exit with 1."
+    ),
     click.option("--scheduler", metavar="ADDRESS", help="Run the folds on this Dask cluster."),
 ]
 
@@ -96,17 +103,28 @@ def _carry_out(
     dry_run: bool,
     quiet: bool,
     predictions: bool,
+    details: bool,
+    cache: bool,
+    keep_going: bool,
     scheduler: str | None,
 ) -> None:
     from confclass.experiment.execution import cluster
     from confclass.experiment.execution.runner import Runner
+    from confclass.experiment.execution.silence import stdout_to_stderr
     from confclass.experiment.planning import budget
     from confclass.experiment.planning.experiment import plan_experiment
     from confclass.experiment.planning.tasks import Flags
     from confclass.report.text import missing_figures, summary_text, sweep_text
 
+    if cache and scheduler is not None:
+        raise InputError("--cache needs a disk that the workers share, and --scheduler has none. Keep one.")
+    flags, cache_under = Flags(predictions, details, keep_going), out if cache else None
+    failed = False
     with speaking(quiet):
-        experiments = [plan_experiment(document, thresholds, Flags(predictions)) for document in documents]
+        with stdout_to_stderr():  # a library or a user's module may print as it loads
+            experiments = [
+                plan_experiment(each, thresholds, flags, cache_under=cache_under) for each in documents
+            ]
         runner = Runner(out, jobs, progress=not quiet, draw=_draw)
         runner.check(experiments, on_cluster=scheduler is not None)
         if dry_run:
@@ -123,6 +141,9 @@ def _carry_out(
                 click.echo(text if experiment is experiments[0] else f"\n{text}")
                 for hint in [] if quiet else missing_figures(manifest):
                     click.echo(hint, err=True)
+                failed |= "failures" in tables
+    if failed:
+        raise click.exceptions.Exit(1)
 
 
 def _draw(sweep: Any, folder: Path, manifest: dict) -> None:

@@ -70,7 +70,12 @@ class Rows(Viewed):
 
     @cached_property
     def points(self) -> NDArray[np.float64]:
-        """Coordinates, laid out as `columns.slots(unseen=True)`, in which different levels are 1 apart."""
+        """Coordinates, laid out as `columns.slots(unseen=True)`, in which different levels are 1 apart.
+
+        Rows that have saved outputs and no other column lie where those outputs put them.
+        """
+        if self.outputs is not None and not len(self.columns):
+            return self.outputs.filled().reshape(len(self), -1)
         return self._expand(self.values, unseen=True, height=0.5**0.5)
 
     def _expand(self, values: NDArray[np.float64], *, unseen: bool, height: float) -> NDArray[np.float64]:

@@ -13,3 +13,8 @@ class SavedOutputs:
 
     def take(self, rows: NDArray | slice) -> "SavedOutputs":
         return SavedOutputs(self.names, self.supports[rows])
+
+    def filled(self) -> NDArray[np.float64]:
+        """The supports, with the mean of the members that are present in place of one that is not."""
+        total = np.nansum(self.supports, axis=1, keepdims=True)
+        return np.where(np.isnan(self.supports), total / total.sum(axis=2, keepdims=True), self.supports)

@@ -1,7 +1,7 @@
 """`confclass.run`: an experiment from Python."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +16,29 @@ from confclass.experiment.planning.tasks import Flags
 
 @dataclass(frozen=True)
 class Results:
-    """The tables that `confclass run` writes, under their files' names. None where not asked for."""
+    """The tables that `confclass run` writes, under their files' names. None where not asked for.
+
+    Attributes
+    ----------
+    summary : a row per setting, with each score's mean over the folds.
+    folds : a row per setting and fold.
+    predictions : a row per setting, repeat and tested row; with `predictions=True`.
+    diversity : a row per team; with the config's `diversity`.
+    chosen : a row per fold and tuned parameter; with `{tune: [...]}`.
+    importance : a row per setting and column; with the config's `importance`.
+    details, rows : who was right and trusted on each tested row, and a map of the rows; with `details=True`.
+    failures : a row per setting and fold that failed; with `keep_going=True`, if any did.
+    """
 
     summary: pd.DataFrame
     folds: pd.DataFrame
     predictions: pd.DataFrame | None = None
     diversity: pd.DataFrame | None = None
+    chosen: pd.DataFrame | None = None
+    importance: pd.DataFrame | None = None
+    details: pd.DataFrame | None = None
+    rows: pd.DataFrame | None = None
+    failures: pd.DataFrame | None = None
 
 
 def run(
@@ -30,16 +47,35 @@ def run(
     out: str | Path | None = None,
     jobs: int = 1,
     predictions: bool = False,
+    details: bool = False,
+    keep_going: bool = False,
+    cache: bool = False,
 ) -> Results:
-    """Runs a config, given as a file or as a mapping whose paths are relative to the working folder.
+    """Cross-validates every setting of a config. Notes and warnings go to the logger `confclass`.
 
-    With `out`, writes `out/NAME/` and can be resumed, as on the command line. Without it, writes nothing.
-    Notes go to the logger `confclass`.
+    Parameters
+    ----------
+    config : a YAML file, or a mapping whose paths are relative to the working folder.
+    out : writes `out/NAME/`, and lets a stopped run carry on. Without it, nothing is written.
+    jobs : the number of worker processes.
+    predictions, details : whether to make those tables.
+    keep_going : a setting that fails gets empty scores and rows in `failures`, and the rest finish.
+    cache : keeps each team's outputs in `out/.cache/`, so that other combiners fit no member again.
+
+    Examples
+    --------
+    >>> results = run({"dataset": "iris", "combiner": ["mean", "vote"], "cv": {"repeats": 1}})
+    >>> results.summary["combiner"].tolist()
+    ['mean', 'vote']
     """
     if jobs < 1:
         raise InputError(f"`jobs` is the number of worker processes, from 1, and cannot be {jobs}.")
-    experiment = plan_experiment(Document.of(config), flags=Flags(predictions))
-    runner = Runner(None if out is None else Path(out), jobs)
+    if cache and out is None:
+        raise InputError("The cache lies in the folder `out`. Give one, such as out='results'.")
+    folder = None if out is None else Path(out)
+    flags = Flags(predictions, details, keep_going)
+    experiment = plan_experiment(Document.of(config), flags=flags, cache_under=folder if cache else None)
+    runner = Runner(folder, jobs)
     runner.check([experiment])
     tables = runner.run(experiment)
-    return Results(tables["summary"], tables["folds"], tables.get("predictions"), tables.get("diversity"))
+    return Results(**{field.name: tables[field.name] for field in fields(Results) if field.name in tables})

@@ -57,8 +57,15 @@ def test_the_reference_has_every_key_option_and_limit():
 
 
 def test_the_reference_has_every_result_column():
-    call("sweep", write("a.yaml", SMALL + "diversity: true"), "--predictions", "--thresholds", "0.5")
+    call(
+        "sweep",
+        write("a.yaml", SMALL + "diversity: true"),
+        "--predictions",
+        "--details",
+        "--thresholds",
+        "0.5",
+    )
     page = (DOCS / "results.md").read_text(encoding="utf-8")
     tables = sorted(Path("results/a-sweep").glob("*.csv"))
     words = [word for path in tables for word in [path.name, *read_table(path)]]
-    assert len(tables) == 5 and [word for word in words if f"`{word}`" not in page] == []
+    assert len(tables) == 7 and [word for word in words if f"`{word}`" not in page] == []

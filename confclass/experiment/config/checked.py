@@ -1,6 +1,7 @@
 """A checked config: every key known, every method built, every default filled in."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import PurePath
@@ -12,6 +13,7 @@ from confclass.classifiers import Classifier
 from confclass.core.parameters import stored
 from confclass.datasets.preparation import Scale
 from confclass.datasets.spec import DatasetSpec, Text
+from confclass.decisions import Decision
 from confclass.errors import SpecError, suggest
 from confclass.experiment.config.cross_validation import CrossValidation
 from confclass.experiment.config.dataset_list import listed_datasets
@@ -33,10 +35,22 @@ class _Plain(BaseModel):
     name: Text | None = None
     seed: Annotated[Whole, Field(ge=0, lt=2**32)] = 0
     diversity: bool = False
+    importance: bool = False
     published: Text | None = None
 
 
-KEYS = ["dataset", *SLOTS, "reference", "scale", "cv", "baselines", "metrics", "costs", *_Plain.model_fields]
+METHOD_KEYS = SLOTS | {"decision": Decision}
+KEYS = [
+    "dataset",
+    *METHOD_KEYS,
+    "reference",
+    "scale",
+    "cv",
+    "baselines",
+    "metrics",
+    "costs",
+    *_Plain.model_fields,
+]
 
 
 @dataclass
@@ -47,11 +61,13 @@ class Config:
     dataset_places: list[tuple[int, ...]]  # of the item under `dataset` that names each
     methods: dict[str, list[Any]]  # by slot
     baselines: list[Classifier]
+    decisions: list[Decision]  # empty where the config names none
     references: list[ReferenceKind]
     scale: Scale
     cv: CrossValidation
     seed: int
     diversity: bool
+    importance: bool
     published: str | None
     metrics: list[Any] | None  # as the config names them
     costs: Any  # as the config has them; they are checked against each data set's classes
@@ -69,41 +85,57 @@ class Config:
         with document.at("cv"):
             cv = CrossValidation.check(values.get("cv"))
         with document.at("reference"):
-            references = choices(values.get("reference", "out_of_fold"), REFERENCES)
+            references = choices(values.get("reference", defaults_for(values)["reference"]), REFERENCES)
         with document.at("scale"):
             scale = choice(values.get("scale", "standard"), SCALES)
         methods = {}
         for slot, kind in SLOTS.items():
             with document.at(slot):
                 methods[slot] = distinct_methods(kind, values.get(slot, defaults_for(values)[slot]))
-        with document.at("baselines"):
-            wanted = values.get("baselines")
-            baselines = (
-                [] if wanted in (None, []) else distinct_methods(Classifier, wanted, methods["classifier"])
-            )
+        baselines, decisions = [], []
+        if values.get("baselines") not in (None, []):
+            with document.at("baselines"):
+                baselines = distinct_methods(Classifier, values["baselines"], methods["classifier"])
+        if "decision" in values:
+            with document.at("decision"):
+                decisions = distinct_methods(Decision, values["decision"])
         with document.at("metrics"):
             metrics = _metrics(values.get("metrics"))
-        rest: dict[str, Any] = plain.model_dump(exclude={"name"}) | {
-            "metrics": metrics,
-            "costs": values.get("costs"),
-        }
-        datasets, places = [item.spec for item in listed], [item.place for item in listed]
-        return cls(document, name, datasets, places, methods, baselines, references, scale, cv, **rest)
+        return cls(
+            document=document,
+            name=name,
+            datasets=[item.spec for item in listed],
+            dataset_places=[item.place for item in listed],
+            methods=methods,
+            baselines=baselines,
+            decisions=decisions,
+            references=references,
+            scale=scale,
+            cv=cv,
+            metrics=metrics,
+            costs=values.get("costs"),
+            **plain.model_dump(exclude={"name"}),
+        )
 
     @property
     def states_a_goal(self) -> bool:
         """Whether it asks for more than the error of the class with most support."""
-        return self.metrics is not None
+        return self.metrics is not None or bool(self.decisions)
 
     def aliases(self) -> dict[str, str]:
         """What each alias stands for."""
-        return aliases_of(chain(*self.methods.values(), self.baselines))
+        return aliases_of(chain(*self.methods.values(), self.baselines, self.decisions))
 
     def filled(self) -> dict[str, Any]:
         """As a config again, with every default filled in and no absolute path."""
         datasets = [spec.model_dump(mode="json") for spec in self.datasets]
         # Keys that 0.1.0 lacks are left out unless they are used, so that it can still run the config.
-        if_used = {"metrics": stored(self.metrics), "costs": stored(self.costs)}
+        if_used = {
+            "decision": stored(self.decisions),
+            "metrics": stored(self.metrics),
+            "costs": stored(self.costs),
+            "importance": self.importance,
+        }
         return {
             "name": self.name,
             "dataset": [spec | {key: _portable(spec[key]) for key in ("path", "test")} for spec in datasets],
@@ -121,7 +153,16 @@ class Config:
 
 def defaults_for(values: dict[str, Any]) -> dict[str, Any]:
     """What goes in the slots that a config leaves out."""
-    return dict(FALLBACKS if any(slot in values for slot in SLOTS) else RECOMMENDED)
+    defaults = FALLBACKS if any(slot in values for slot in SLOTS) else RECOMMENDED
+    saved = {"ensemble": "single", "classifier": "saved"} if has_outputs(values) else {}
+    return {"reference": "out_of_fold"} | defaults | saved
+
+
+def has_outputs(values: dict[str, Any]) -> bool:
+    """Whether a data set of the config brings its members' outputs."""
+    named = values.get("dataset")
+    datasets = named if isinstance(named, list | tuple) else [named]
+    return any(isinstance(dataset, Mapping) and dataset.get("outputs") for dataset in datasets)
 
 
 def _portable(path: Any) -> Any:

@@ -6,11 +6,11 @@ from typing import Any
 
 from confclass.datasets.spec import DatasetSpec
 from confclass.errors import InputError
-from confclass.experiment.config.checked import SLOTS, defaults_for
+from confclass.experiment.config.checked import METHOD_KEYS, SLOTS, defaults_for
 from confclass.experiment.config.document import Document
 from confclass.experiment.config.yaml_text import Place, parse_yaml, tidy_key
 
-_KINDS = SLOTS | {"baselines": SLOTS["classifier"]}
+_KINDS = METHOD_KEYS | {"baselines": SLOTS["classifier"]}
 
 
 def override(document: Document, assignment: str) -> None:
@@ -29,7 +29,7 @@ def override(document: Document, assignment: str) -> None:
         # A parameter changes one method; it must not swap the recommended setting for the fallbacks.
         defaults = defaults_for(document.values)
         named = any(slot in document.values for slot in SLOTS)
-        document.values |= {top: defaults[top]} if named else {slot: defaults[slot] for slot in SLOTS}
+        document.values |= {top: defaults[top]} if named else defaults | document.values
     document.origins.setdefault(place[:1], origin)
     with document.at(top):
         document.values[top] = _Change(document, origin, value).made(

@@ -81,7 +81,7 @@ def _dotted_paths(spec: Any) -> Iterator[str]:
             yield from _dotted_paths(item)
     elif isinstance(spec, dict):
         for key, value in spec.items():
-            if key in ("method", "class") and isinstance(value, str):
+            if key in ("method", "class", "space") and isinstance(value, str):
                 yield value
             else:
                 yield from _dotted_paths(value)

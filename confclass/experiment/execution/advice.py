@@ -4,12 +4,20 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from confclass.experiment.execution.tabulate import Tables
 from confclass.experiment.planning.experiment import Experiment
 from confclass.experiment.planning.planned_dataset import PlannedDataset
 from confclass.metrics.false_results import commonest_class_warnings
 
 
-def score_warnings(experiment: Experiment, summary: pd.DataFrame) -> Iterator[str]:
+def score_warnings(experiment: Experiment, tables: Tables) -> Iterator[str]:
+    summary = tables["summary"]
+    if "failures" in tables:
+        first, failed = tables["failures"].iloc[0], (summary["failed"] > 0).sum()
+        yield (
+            f"{failed} of the summary's {len(summary)} rows failed, and failures.csv lists their folds. "
+            f"The first, on '{first['dataset']}': {first['message']}"
+        )
     for part in experiment.parts:
         own = summary[summary["dataset"] == part.dataset.name]
         for warning in [*_undefined_folds(part, own), *_no_better(experiment, part, own)]:
@@ -33,6 +41,6 @@ def _no_better(experiment: Experiment, part: PlannedDataset, summary: pd.DataFra
         for repeat in range(splits.repeats)
         for fold in range(splits.folds)
     )
-    fair = ~summary["combiner"].isin(experiment.bounds())
+    fair = [not setting.reads_truth for setting in experiment.settings]
     means = summary[f"{goal.lead.name}_mean"][fair].to_numpy()
     return commonest_class_warnings(goal, part.inputs.labels, tested, means)

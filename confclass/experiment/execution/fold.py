@@ -1,19 +1,26 @@
 """One fold of one data set: the task that a worker runs. Arrays only, since a fold may take milliseconds."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from confclass.core.parameters import written
 from confclass.core.seeds import Seed
 from confclass.errors import InputError
+from confclass.experiment.execution.details import Details, hardness
+from confclass.experiment.execution.scoring import Arrays, Tally
 from confclass.experiment.execution.silence import stdout_to_stderr
+from confclass.experiment.execution.team_cache import FoldCache
+from confclass.experiment.planning.identity import digest
+from confclass.experiment.planning.provenance import array_digest
 from confclass.experiment.planning.tasks import FoldInputs
-from confclass.metrics.standard import SUPPORT_DECIMALS, balanced_error, class_weights, log_loss, six_digits
-from confclass.pipeline.diversity import diversity
 from confclass.pipeline.failures import SettingError
+from confclass.pipeline.fitted import FittedPipeline
+from confclass.pipeline.importance import importance
+from confclass.pipeline.teams import fit_team
 
 
 class RunError(RuntimeError):
@@ -22,14 +29,9 @@ class RunError(RuntimeError):
 
 @dataclass
 class FoldResult:
-    """`arrays` has, per setting, members, errors, balanced_error, log_loss and kept.
-
-    If asked for: diversity.MEASURE per team, and predicted, support_actual and support_predicted
-    (settings, test rows).
-    """
-
-    arrays: dict[str, np.ndarray]
-    warnings: list[str]
+    arrays: Arrays  # mostly (settings,) or (settings, test rows), under the names of the tables' columns
+    cautions: list[str]  # our own, such as a demand that a decision could not meet
+    warnings: list[str] = field(default_factory=list)  # those that members gave
 
 
 @cache
@@ -39,14 +41,21 @@ def thread_pools() -> ThreadpoolController:
 
 
 def run_fold(inputs: FoldInputs, repeat: int, fold: int) -> FoldResult:
+    place = f"Data set '{inputs.name}', repeat {repeat}, fold {fold}"
     # One thread everywhere: a sum split over threads has other last bits, and threads would fight workers.
     with thread_pools().limit(limits=1), stdout_to_stderr(), warnings.catch_warnings(record=True) as caught:
         try:
-            arrays = _compute(inputs, repeat, fold)
+            result = _compute(inputs, repeat, fold)
+        except (InputError, SettingError) as error:
+            raise RunError(f"{place}: {error}") from error
+        except MemoryError as error:
+            raise RunError(
+                f"{place}: Out of memory. Lower --jobs, or use fewer settings or columns."
+            ) from error
         except Exception as error:
-            cause = error if isinstance(error, InputError | SettingError) else repr(error)
-            raise RunError(f"Data set '{inputs.name}', repeat {repeat}, fold {fold}: {cause}") from error
-    return FoldResult(arrays, describe_warnings(caught))
+            raise RunError(f"{place}: {error!r}") from error
+    result.warnings = describe_warnings(caught)
+    return result
 
 
 def describe_warnings(caught: list[warnings.WarningMessage]) -> list[str]:
@@ -54,56 +63,48 @@ def describe_warnings(caught: list[warnings.WarningMessage]) -> list[str]:
     return list(dict.fromkeys(line.rstrip(": ") for line in lines))
 
 
-def _compute(inputs: FoldInputs, repeat: int, fold: int) -> dict[str, np.ndarray]:
+def _compute(inputs: FoldInputs, repeat: int, fold: int) -> FoldResult:
     train, test = inputs.splits.rows(repeat, fold)
+    tested, truth = inputs.table.take(test), inputs.labels[test]
     groups = None if inputs.groups is None else inputs.groups[train]
-    seed = Seed(inputs.seed, repeat, fold)
     times = None if inputs.times is None else inputs.times[train]
+    stored = None
+    if inputs.cache is not None:
+        rows = [None if array is None else array_digest(array) for array in (train, test, groups, times)]
+        stored = FoldCache(inputs.cache, digest(repeat, fold, rows), tested)
     fitted = inputs.pipeline.fit(
-        inputs.table.take(train), inputs.labels[train], inputs.classes, groups, seed, times=times
+        inputs.table.take(train),
+        inputs.labels[train],
+        inputs.classes,
+        groups,
+        Seed(inputs.seed, repeat, fold),
+        times=times,
+        make_team=fit_team if stored is None else stored.team,
+        keep_going=inputs.flags.keep_going,
     )
 
-    truth, members = inputs.labels[test], np.asarray(fitted.members)
-    predicted = np.empty((len(members), len(test)), np.int16)
-    for_actual, for_predicted = np.empty((2, *predicted.shape))
-    kept = np.zeros(len(members))
-    supports = []
-    correct: dict[tuple[str, str], list[np.ndarray]] = {team: [] for team in inputs.teams}
-    for block in fitted.outcomes(inputs.table.take(test), truth=truth):
-        actual = truth[block.rows]
-        predicted[:, block.rows] = block.predicted
-        for_actual[:, block.rows] = block.support[:, np.arange(len(actual)), actual]
-        if inputs.flags.predictions:
-            chosen = np.take_along_axis(block.support, block.predicted[:, :, None], axis=2)
-            for_predicted[:, block.rows] = chosen[:, :, 0]
-        if inputs.all_supports:
-            supports.append(block.support)
-        kept += block.kept.sum(axis=1)
-        for team, blocks in correct.items():
-            blocks.append(block.correct[team])
+    tally = Tally(inputs, truth)
+    details = Details(fitted, truth) if inputs.flags.details else None
+    for block in fitted.outcomes(tested, truth):
+        tally.add(block)
+        if details is not None:
+            details.add(block)
 
-    wrong = predicted != truth
-    weights = class_weights(inputs.labels, inputs.splits.fold_of[repeat - 1], inputs.classes)
-    arrays = {
-        "members": members,
-        "errors": wrong.sum(axis=1),
-        "balanced_error": balanced_error(wrong, truth, weights),
-        "log_loss": log_loss(for_actual),
-        "kept": kept / len(test),
-    }
-    if inputs.all_supports:
-        support = np.concatenate(supports, axis=1)
-        scores = [
-            inputs.goal.scores(truth, *answers, weights) for answers in zip(predicted, support, strict=True)
-        ]
-        arrays = {name: np.array([score[name] for score in scores]) for name in scores[0]} | arrays
-        if inputs.flags.predictions:
-            arrays["support"] = six_digits(support, SUPPORT_DECIMALS)
-    if correct:
-        measures = [diversity(np.concatenate(blocks)) for blocks in correct.values()]
-        arrays |= {f"diversity.{name}": np.array([team[name] for team in measures]) for name in measures[0]}
-    if inputs.flags.predictions:
-        arrays["predicted"] = predicted
-        arrays["support_actual"] = six_digits(for_actual, SUPPORT_DECIMALS)
-        arrays["support_predicted"] = six_digits(for_predicted, SUPPORT_DECIMALS)
-    return arrays
+    arrays = tally.arrays(repeat) | {"members": fitted.members}
+    if details is not None:
+        arrays |= details.arrays()
+        arrays["hardness"] = hardness(inputs, train, test, fitted.fold.preparation)
+    if inputs.importance:
+        arrays["importance"] = importance(fitted, tested, truth)
+    if fitted.chosen:
+        arrays |= _chosen(fitted)
+    return FoldResult(arrays, fitted.warnings + ([] if stored is None else stored.problems))
+
+
+def _chosen(fitted: FittedPipeline) -> Arrays:
+    """A line for each tuned parameter: its setting's position, and its name and value as text."""
+    positions, lines = [], []
+    for position, values in fitted.chosen.items():
+        positions += [position] * len(values)
+        lines += [(parameter, written(value)) for parameter, value in values.items()]
+    return {"chosen_for": np.array(positions, dtype=int), "chosen": np.array(lines, dtype=str)}

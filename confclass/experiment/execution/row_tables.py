@@ -5,7 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from confclass.experiment.execution.details import row_map
 from confclass.experiment.execution.finished import FinishedFolds
+from confclass.experiment.planning.planned_dataset import PlannedDataset
 
 
 def predictions_table(folds: FinishedFolds) -> pd.DataFrame:
@@ -21,7 +23,37 @@ def predictions_table(folds: FinishedFolds) -> pd.DataFrame:
         support = rows.joined("support")
         for index, name in enumerate(folds.part.record["support_columns"]):
             columns[name] = support[:, :, index]
+    if folds.holds("row_answered"):
+        columns["answered"] = rows.joined("row_answered", absent=np.nan)
+    if folds.holds("row_set"):
+        sets = rows.joined("row_set", absent=False)
+        distinct, which = np.unique(sets.reshape(-1, len(classes)), axis=0, return_inverse=True)
+        names = np.array(["|".join(map(str, classes[held])) for held in distinct], dtype=object)
+        columns["set"] = names[which].reshape(sets.shape[:2])
     return rows.table(columns)
+
+
+def details_table(folds: FinishedFolds) -> pd.DataFrame:
+    rows, by_fold = _TestedRows(folds), [result.arrays for result in folds.results.values()]
+    leaders = [arrays["member_names"].astype(object)[arrays["top_member"]] for arrays in by_fold]
+    columns = {
+        "right": rows.joined("right").astype(int),
+        "members_right": rows.joined("members_right"),
+        "members_kept": rows.joined("members_kept").astype(int),
+        "top_confidence": rows.joined("top_confidence"),
+        "hardness": rows.in_order([arrays["hardness"][None] for arrays in by_fold]),
+        "top_member": rows.in_order(leaders),
+    }
+    return rows.table(columns)
+
+
+def map_table(part: PlannedDataset) -> pd.DataFrame:
+    dataset = part.dataset
+    actual = np.array(dataset.classes, dtype=object)[dataset.labels]
+    table = pd.DataFrame({"dataset": dataset.name, "row": dataset.rows, "actual": actual}).join(
+        row_map(part.inputs)
+    )
+    return table[dataset.test_start :]  # a test file numbers its rows anew, and only those are tested
 
 
 class _TestedRows:
@@ -36,9 +68,19 @@ class _TestedRows:
         # Results come fold by fold; the table goes row by row.
         self._order = np.argsort(np.lexsort((self.row, self.fold, self.repeat)))
 
-    def joined(self, name: str) -> np.ndarray:
-        """(settings, tested rows, ...)"""
-        by_fold = [result.arrays[name] for result in self.folds.results.values()]
+    def joined(self, name: str, absent: float | None = None) -> np.ndarray:
+        """(settings, tested rows, ...). `absent` fills a fold in which all that would give it failed."""
+        by_fold = [result.arrays.get(name) for result in self.folds.results.values()]
+        settings, _, *rest = next(array.shape for array in by_fold if array is not None)
+        sizes = self.folds.part.splits.test_sizes().ravel()
+        return self.in_order(
+            [
+                np.full((settings, size, *rest), absent) if array is None else array
+                for array, size in zip(by_fold, sizes, strict=True)
+            ]
+        )
+
+    def in_order(self, by_fold: list[np.ndarray]) -> np.ndarray:
         return np.concatenate(by_fold, axis=1)[:, self._order]
 
     def table(self, columns: Mapping[str, np.ndarray]) -> pd.DataFrame:

@@ -19,6 +19,7 @@ from confclass.experiment.execution.advice import score_warnings
 from confclass.experiment.execution.fold import FoldResult, RunError, thread_pools
 from confclass.experiment.execution.store import FoldStore
 from confclass.experiment.execution.tabulate import Tables, tabulate
+from confclass.experiment.execution.team_cache import tidy_and_measure
 from confclass.experiment.planning import budget
 from confclass.experiment.planning.experiment import Experiment
 from confclass.experiment.planning.tasks import Task
@@ -59,13 +60,13 @@ class Runner:
         try:
             with experiment.own_code.importable():
                 results = self._all_folds(experiment, store)
-            warn_once(line for task in experiment.tasks() for line in results[task].warnings)
-            tables = tabulate(experiment, results)
-            for warning in score_warnings(experiment, tables["summary"]):
-                log.warning("%s", warning)
+                tables = tabulate(experiment, results)
+                _pass_on_warnings(experiment, results, tables)
             if self.out is not None and store is not None:
                 self._write(experiment, tables, self.out / experiment.name)
                 store.remove()
+            if experiment.cache is not None and experiment.cache.is_dir():
+                log.info("%s", tidy_and_measure(experiment.cache))
         except KeyboardInterrupt as stop:
             stop.add_note(_kept(store))
             raise
@@ -79,26 +80,14 @@ class Runner:
     def _all_folds(self, experiment: Experiment, store: FoldStore | None) -> dict[Task, FoldResult]:
         keys = experiment.resume_keys()
         names = {task: f"{keys[task.dataset]}-{task.repeat}-{task.fold}" for task in experiment.tasks()}
-        results = {}
-        if store is not None and store.folder.is_dir():
-            results = {task: result for task, name in names.items() if (result := store.get(name))}
-            if results:
-                log.warning(
-                    "%s: resuming, with %d of %d folds reused.", experiment.name, len(results), len(names)
-                )
-            else:
-                log.info(
-                    "%s: starting afresh, as no stored fold has these settings and data.", experiment.name
-                )
+        results = {} if store is None else _resumed(experiment.name, store, names)
+        left = [task for task in names if task not in results]
 
         # In a log file the bar cannot overwrite itself, so it is drawn seldom.
         pause = 0.1 if sys.stderr.isatty() else 30
         style = {"desc": experiment.name, "unit": "fold", "mininterval": pause, "miniters": 1}
         bar = _Bar(total=len(names), initial=len(results), disable=not self.progress, **style)
-        with (
-            bar,
-            closing(self._compute(experiment, [task for task in names if task not in results])) as finished,
-        ):
+        with bar, closing(self._compute(experiment, left)) as finished:
             for task, result in finished:
                 results[task] = result
                 if store is not None:
@@ -110,30 +99,24 @@ class Runner:
         inputs = [part.inputs for part in experiment.parts]
         thread_pools.cache_clear()  # this config's members may have loaded another library
         if self.client is not None:
-            modules = {
-                name: experiment.sources.get(name) or b"" for name in experiment.own_code.local_files()
-            }
+            files = experiment.own_code.local_files()
+            modules = {name: experiment.sources.get(name) or b"" for name in files}
             return cluster.on_cluster(self.client, inputs, tasks, modules)
         jobs = budget.affordable_jobs(experiment, self.jobs)
         if self.jobs and jobs < self.jobs:
-            log.info(
-                "%s: using %d of the %d jobs, as memory or the system allows no more.",
-                experiment.name,
-                jobs,
-                self.jobs,
-            )
+            message = "%s: using %d of the %d jobs, as memory or the system allows no more."
+            log.info(message, experiment.name, jobs, self.jobs)
         if jobs == 1 or len(tasks) < 2:
             return workers.in_process(inputs, tasks)
-        if self.jobs or any(
-            part.cost.fits * len(part.inputs.labels) > _LONG_FOLD for part in experiment.parts
-        ):
+        longest = max(part.cost.fits * len(part.inputs.labels) for part in experiment.parts)
+        if self.jobs or longest > _LONG_FOLD:
             return workers.in_workers(inputs, tasks, jobs)
         return workers.as_needed(inputs, tasks, jobs)
 
     def _write(self, experiment: Experiment, tables: Tables, target: Path) -> None:
         files = {f"{name}.csv": to_csv(table).encode() for name, table in tables.items()}
         digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-        manifest = experiment.manifest() | {"tables": digests}
+        manifest = experiment.manifest(failures=len(tables.get("failures", ()))) | {"tables": digests}
         files["run.json"] = manifest_bytes(manifest)
         if self.draw and "sweep" in tables:
             with tempfile.TemporaryDirectory() as folder:
@@ -144,10 +127,34 @@ class Runner:
         log.info("Wrote %s", target)
 
 
+def _resumed(run: str, store: FoldStore, names: dict[Task, str]) -> dict[Task, FoldResult]:
+    if not store.folder.is_dir():
+        return {}
+    stored = {task: store.get(name) for task, name in names.items()}
+    results = {task: result for task, result in stored.items() if result is not None}
+    if results:
+        log.warning("%s: resuming, with %d of %d folds reused.", run, len(results), len(names))
+    else:
+        log.info("%s: starting afresh, as no stored fold has these settings and data.", run)
+    return results
+
+
 def _kept(store: FoldStore | None) -> str:
     if store is None or not store.holds_folds():
         return ""
     return "Finished folds are kept, and the same command carries on from them."
+
+
+def _pass_on_warnings(experiment: Experiment, results: dict[Task, FoldResult], tables: Tables) -> None:
+    tasks = experiment.tasks()
+    warn_once(line for task in tasks for line in results[task].warnings)
+    cautions = [
+        f"{experiment.parts[task.dataset].dataset.name}: {line}"
+        for task in tasks
+        for line in results[task].cautions
+    ]
+    for warning in [*dict.fromkeys(cautions), *score_warnings(experiment, tables)]:
+        log.warning("%s", warning)
 
 
 def warn_once(lines: Iterable[str]) -> None:

@@ -63,12 +63,12 @@ def sweep_table(folds: FinishedFolds) -> pd.DataFrame:
 
 
 def diversity_table(folds: FinishedFolds) -> pd.DataFrame:
-    results, columns = folds.results.values(), {}
-    for name in next(iter(results)).arrays:
-        if name.startswith("diversity."):
-            by_fold = pd.DataFrame(np.stack([result.arrays[name] for result in results], axis=1))
-            # pandas leaves out the folds where a measure is undefined.
-            columns[name.removeprefix("diversity.")] = by_fold.mean(axis=1).round(_DECIMALS) + 0.0
+    by_fold = [result.arrays for result in folds.results.values()]
+    undefined, columns = np.full(len(folds.part.inputs.teams), np.nan), {}
+    for name in dict.fromkeys(name for arrays in by_fold for name in arrays if name.startswith("diversity.")):
+        values = pd.DataFrame(np.stack([arrays.get(name, undefined) for arrays in by_fold], axis=1))
+        # pandas leaves out the folds where a measure is undefined.
+        columns[name.removeprefix("diversity.")] = values.mean(axis=1).round(_DECIMALS) + 0.0
     return folds.table(1, columns, folds.part.inputs.teams)
 
 
@@ -107,7 +107,7 @@ def _deviation(folds: FinishedFolds, name: str) -> np.ndarray:
 def _improvement(folds: FinishedFolds, error: np.ndarray) -> np.ndarray:
     """Over the same classifier alone, under the same decision."""
     settings = folds.experiment.settings
-    alike = [(setting.classifier.label, key[5:]) for setting, key in zip(settings, folds.keys, strict=True)]
+    alike = [(each.team_key.classifier, each.decision and each.decision.identity) for each in settings]
     alone = {alike[index]: error[index] for index, setting in enumerate(settings) if not setting.combiner}
     single = np.array([alone.get(kind) or np.nan for kind in alike])
     return (100 * (single - error) / single).round(_DECIMALS) + 0.0

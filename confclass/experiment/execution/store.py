@@ -1,5 +1,6 @@
 """Finished folds on disk, so that a run that was stopped can carry on."""
 
+import json
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -21,15 +22,16 @@ class FoldStore:
         self.folder = out / ".partial" / name
 
     def put(self, key: str, result: FoldResult) -> None:
-        save_arrays(self.folder / f"{key}.npz", result.arrays | {"warnings": np.array(result.warnings, str)})
+        messages = np.array(json.dumps([result.cautions, result.warnings]))
+        save_arrays(self.folder / f"{key}.npz", result.arrays | {"messages": messages})
 
     def get(self, key: str) -> FoldResult | None:
         """None for a fold that is absent, torn or damaged."""
         arrays = load_arrays(self.folder / f"{key}.npz")
         if arrays is None:
             return None
-        warnings = arrays.pop("warnings").tolist()
-        return FoldResult(arrays, warnings)
+        cautions, warnings = json.loads(arrays.pop("messages").item())
+        return FoldResult(arrays, cautions, warnings)
 
     def holds_folds(self) -> bool:
         return any(self.folder.glob("*.npz"))

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from confclass.experiment.execution import row_tables, score_tables
+from confclass.experiment.execution import fold_tables, row_tables, score_tables
 from confclass.experiment.execution.finished import FinishedFolds
 from confclass.experiment.execution.fold import FoldResult
 from confclass.experiment.planning.experiment import Experiment
@@ -35,4 +35,13 @@ def _tables_of(folds: FinishedFolds) -> Tables:
         tables["diversity"] = score_tables.diversity_table(folds)
     if inputs.flags.predictions:
         tables["predictions"] = row_tables.predictions_table(folds)
+    if inputs.flags.details:
+        tables["details"] = row_tables.details_table(folds)
+        tables["rows"] = row_tables.map_table(folds.part)
+    if folds.holds("chosen"):
+        tables["chosen"] = fold_tables.chosen_table(folds)
+    if inputs.importance:
+        tables["importance"] = fold_tables.importance_table(folds)
+    if folds.failed.any():
+        tables["failures"] = fold_tables.failures_table(folds)
     return tables

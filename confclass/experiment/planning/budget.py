@@ -52,7 +52,7 @@ def affordable_jobs(experiment: Experiment, jobs: int | None) -> int:
 
 def describe(experiment: Experiment, jobs: int | None) -> str:
     lines = [f"{experiment.name}: {_count(len(experiment.settings), 'setting')}"]
-    lines += ["  " + "  ".join(filter(None, setting.key)) for setting in experiment.settings[:_LISTED]]
+    lines += ["  " + "  ".join(filter(None, key)) for key in experiment.keys()[:_LISTED]]
     if len(experiment.settings) > _LISTED:
         lines.append(f"  and {len(experiment.settings) - _LISTED:,} more")
     fits = 0

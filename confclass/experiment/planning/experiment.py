@@ -8,16 +8,18 @@ import uuid
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from confclass.classifiers.fitted import relative_to
+from confclass.classifiers.fitted import Fitted, relative_to
 from confclass.errors import InputError
 from confclass.experiment.config.checked import SLOTS, Config
 from confclass.experiment.config.document import Document
 from confclass.experiment.config.own_code import OwnCode
 from confclass.experiment.planning import grid
+from confclass.experiment.planning.cache_keys import CacheKeys, data_key, team_keys
 from confclass.experiment.planning.identity import decides_scores, digest
 from confclass.experiment.planning.planned_dataset import PlannedDataset, plan_dataset
 from confclass.experiment.planning.provenance import versions
@@ -41,6 +43,7 @@ class Experiment:
     published: pd.DataFrame | None
     own_code: OwnCode
     sources: dict[str, bytes | None]
+    cache: Path | None  # its folder, if team outputs are kept
 
     @property
     def name(self) -> str:
@@ -55,11 +58,11 @@ class Experiment:
 
     def keys(self) -> list[grid.Key]:
         """Each setting's cells in the tables, after the data set's name."""
-        return [setting.key for setting in self.settings]
+        return [grid.key_of(setting) for setting in self.settings]
 
     def bounds(self) -> list[str]:
         """The labels of the combiners that read the test rows' classes."""
-        return [combiner.label for combiner in self.config.methods["combiner"] if combiner.name == "oracle"]
+        return [combiner.label for combiner in self.config.methods["combiner"] if combiner.reads_truth]
 
     def manifest(self, failures: int = 0) -> dict[str, Any]:
         """run.json, but for the checksums of the tables."""
@@ -77,17 +80,28 @@ class Experiment:
         if_any = {
             "metrics": [metric.record() for metric in metrics],
             "aliases": self.config.aliases(),
+            "fitted": self._fitted_files(),
             "bounds": self.bounds(),
             "failures": failures,
         }
         manifest |= {field: value for field, value in if_any.items() if value}
         return {"format": result_format(manifest)} | manifest
 
+    def _fitted_files(self) -> dict[str, str]:
+        """The SHA-256 of each model that is read from a file, by its label."""
+        parts = (part for setting in self.settings for part in setting.classifier.parts())
+        return {part.label: part.digest for part in parts if isinstance(part, Fitted) and part.digest}
+
     def resume_keys(self) -> list[str]:
         """Per data set, a hash of all that its folds' results depend on."""
         # Code without a file, or a Python object in the config, may have changed unseen.
         unseen = None in self.sources.values() or not _is_plain(self.config.document.values)
-        shared = [versions(), self.config.diversity, uuid.uuid4().hex if unseen else None]
+        shared = [
+            versions(),
+            self.config.diversity,
+            self.config.importance,
+            uuid.uuid4().hex if unseen else None,
+        ]
         return [
             digest(identity, shared, part.record, asdict(part.inputs.flags))
             for identity, part in zip(decides_scores(self.manifest()), self.parts, strict=True)
@@ -106,8 +120,12 @@ def plan_experiment(
     thresholds: list[float] | None = None,
     flags: Flags = _NO_FLAGS,
     needs_folds: Callable[[list[Setting]], bool] = lambda settings: True,
+    cache_under: Path | None = None,
 ) -> Experiment:
-    """A sweep if there are thresholds. Settings that need no folds are planned on all rows, untested."""
+    """A sweep if there are thresholds. Settings that need no folds are planned on all rows, untested.
+
+    Team outputs are kept in a hidden folder of `cache_under`, if that is given.
+    """
     own_code = OwnCode(document.base)
     with own_code.importable(), relative_to(document.base):
         if thresholds and "combiner" in document.values:
@@ -118,13 +136,28 @@ def plan_experiment(
         settings = grid.settings_of(config)
         points = grid.curves(config, settings, thresholds) if thresholds else []
         published = _published(config)
-        for note in grid.filling_note(config, settings, list(SLOTS)[: 3 if thresholds else 4]):
+        for note in grid.filling_note(
+            config, settings, [slot for slot in SLOTS if not (thresholds and slot == "combiner")]
+        ):
             log.info("%s: %s", config.name, note)
         split = needs_folds(settings)
         parts = [plan_dataset(config, index, settings, flags, split) for index in range(len(config.datasets))]
     with own_code.importable():
         sources = own_code.sources(config.filled())
-    return Experiment(config, settings, parts, thresholds, points, published, own_code, sources)
+        cache = None if cache_under is None else _plan_cache(cache_under / ".cache", config, settings, parts)
+    return Experiment(config, settings, parts, thresholds, points, published, own_code, sources, cache)
+
+
+def _plan_cache(
+    folder: Path, config: Config, settings: list[Setting], parts: list[PlannedDataset]
+) -> Path | None:
+    if config.importance:
+        log.warning("%s: `importance` needs the fitted members, so the cache is not used.", config.name)
+        return None
+    teams = team_keys(config, settings)
+    for part in parts:
+        part.inputs.cache = CacheKeys(folder, data_key(part.dataset, part.record["data_sha256"]), teams)
+    return folder
 
 
 def _published(config: Config) -> pd.DataFrame | None:

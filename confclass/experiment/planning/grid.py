@@ -1,15 +1,18 @@
 """From a config's lists to its settings, in the config's order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
 from confclass import limits
-from confclass.combiners import Combiner, Mean
+from confclass.classifiers import Classifier, Saved
+from confclass.combiners import Combiner
+from confclass.decisions import Decision
 from confclass.ensembles import Single
-from confclass.experiment.config.checked import SLOTS, Config
-from confclass.pipeline.setting import Setting, SettingKey
+from confclass.experiment.config.checked import SLOTS, Config, has_outputs
+from confclass.pipeline.setting import RuleKey, Setting
 
-Key = tuple[str, ...]  # the labels of ensemble, classifier, confidence, combiner and reference
+Key = tuple[str, ...]  # the labels of ensemble, classifier, confidence, combiner, reference and any decision
 
 
 @dataclass
@@ -19,6 +22,10 @@ class Point:
     key: Key
     threshold: float | None
     setting: int  # whose figures it shows
+
+
+def key_of(setting: Setting) -> Key:
+    return setting.key if setting.decision is None else (*setting.key, setting.decision.label)
 
 
 def settings_of(config: Config) -> list[Setting]:
@@ -33,7 +40,11 @@ def settings_of(config: Config) -> list[Setting]:
         for ensemble, classifier in product(ensembles, classifiers)
     ]
     per_team = (len(combiners) + (len(measures) - 1) * len(judging)) * len(references)
-    _check_size(config, sum(per_team if first.combiner else 1 for first in firsts) + len(config.baselines))
+    alone = [*_saved_members(config), *config.baselines]
+    decisions: Sequence[Decision | None] = config.decisions or [None]
+    _check_size(
+        config, (sum(per_team if first.combiner else 1 for first in firsts) + len(alone)) * len(decisions)
+    )
 
     settings = []
     for first in firsts:
@@ -41,13 +52,31 @@ def settings_of(config: Config) -> list[Setting]:
         for measure in measures if first.combiner else []:
             for combiner, reference in product(combiners if measure is measures[0] else judging, references):
                 settings.append(Setting.of(first.ensemble, first.classifier, measure, combiner, reference))
-    settings += [Setting.of(Single(), alone, None, Mean(), references[0]) for alone in config.baselines]
-    return list({setting.key: setting for setting in settings}.values())
+    settings += [Setting.of(Single(), classifier) for classifier in alone]
+
+    distinct: dict[RuleKey, Setting] = {}
+    for setting in settings:
+        distinct.setdefault(setting.rule_key, setting)
+    return [replace(setting, decision=decision) for setting in distinct.values() for decision in decisions]
+
+
+def _saved_members(config: Config) -> list[Classifier]:
+    """Each member of a team of saved outputs, to be run alone. All data sets must have it."""
+    parts = [part for classifier in config.methods["classifier"] for part in classifier.parts()]
+    if not any(isinstance(part, Saved) and part.member is None for part in parts):
+        return []
+    first, *others = (list(spec.outputs or ()) for spec in config.datasets)
+    return [
+        Saved.build({"method": "saved", "member": name})
+        for name in first
+        if all(name in names for names in others)
+    ]
 
 
 def _check_size(config: Config, settings: int) -> None:
     if (rows := settings * len(config.datasets)) > limits.SETTINGS:
         lists = {"dataset": config.datasets, **config.methods, "reference": config.references}
+        lists["decision"] = config.decisions
         sizes = ", ".join(f"`{key}` has {len(items):,}" for key, items in lists.items() if len(items) > 1)
         raise config.document.error(
             f"The grid has at least {rows:,} settings over its data sets, past the limit of "
@@ -58,12 +87,12 @@ def _check_size(config: Config, settings: int) -> None:
 def filling_note(config: Config, settings: list[Setting], slots: list[str]) -> list[str]:
     """Says what went in those of `slots` that the config leaves out, where a setting uses it."""
     given = config.document.values
-    if not any(slot in given for slot in SLOTS):
+    if not any(slot in given for slot in SLOTS) and not has_outputs(given):
         return ["No method is named, so this is the recommended setting."]
     filled = [
         f"{slot}: {config.methods[slot][0].label}"
-        for position, slot in enumerate(SLOTS)
-        if slot in slots and slot not in given and any(setting.key[position] for setting in settings)
+        for slot in slots
+        if slot not in given and any(getattr(setting, slot) for setting in settings)
     ]
     return [f"Not in the config, so filled in: {'; '.join(filled)}."] if filled else []
 
@@ -76,11 +105,11 @@ def for_sweep(config: Config, thresholds: list[float]) -> Config:
 
 
 def curves(config: Config, settings: list[Setting], thresholds: list[float]) -> list[Point]:
-    """Per team, measure and reference: `mean` at 0, each threshold, then `dynamic_best` and `auto`."""
-    position = {setting.key: index for index, setting in enumerate(settings)}
+    """Per team, measure, reference and decision: `mean` at 0, each threshold, `dynamic_best` and `auto`."""
+    position = {key_of(setting): index for index, setting in enumerate(settings)}
     mean, *filters, best, auto = (combiner.label for combiner in config.methods["combiner"])
     points = []
-    for ensemble, classifier, measure, combiner, reference in position:
+    for ensemble, classifier, measure, combiner, *rest in position:
         if combiner != best:
             continue
         rows: list[tuple[str, float | None, str, str]] = [
@@ -90,8 +119,8 @@ def curves(config: Config, settings: list[Setting], thresholds: list[float]) -> 
             (auto, None, measure, auto),
         ]
         for shown, threshold, confidence, label in rows:
-            setting = position[SettingKey(ensemble, classifier, confidence, label, reference)]
-            points.append(Point((ensemble, classifier, measure, shown, reference), threshold, setting))
+            setting = position[ensemble, classifier, confidence, label, *rest]
+            points.append(Point((ensemble, classifier, measure, shown, *rest), threshold, setting))
     if not points:
         message = "A sweep filters the members of a team, and `single` has one. Use `mfs` or `bagging`."
         raise config.document.error(message, ("ensemble",))

@@ -12,7 +12,7 @@ _OF_A_DATASET = ("data_sha256", "folds_sha256", "classes", "positive")
 def decides_scores(manifest: dict[str, Any]) -> list[str]:
     """Per data set of a run.json, a hash of its settings, data, folds and code."""
     config = {key: value for key, value in manifest["config"].items() if key not in _LEFT_OUT}
-    shared = [config, manifest["modules"], manifest["versions"]["confclass"]]
+    shared = [config, manifest["modules"], manifest.get("fitted"), manifest["versions"]["confclass"]]
     return [digest(shared, [record.get(key) for key in _OF_A_DATASET]) for record in manifest["datasets"]]
 
 

@@ -10,7 +10,7 @@ from confclass.datasets.dataset import Dataset, NewRows
 from confclass.datasets.loading import load
 from confclass.datasets.screening import wild_cells
 from confclass.datasets.table import Encoding
-from confclass.errors import InputError, SpecError
+from confclass.errors import Caution, InputError, SpecError
 from confclass.experiment.config.checked import Config
 from confclass.experiment.planning.provenance import array_digest
 from confclass.experiment.planning.split_notes import split_notes
@@ -56,13 +56,14 @@ def plan_dataset(
     except InputError as error:
         raise config.document.error(f"On data set '{dataset.name}': {error}") from None
     for note in notes:
-        log.info("%s: %s", dataset.name, note)
+        log.log(logging.WARNING if isinstance(note, Caution) else logging.INFO, "%s: %s", dataset.name, note)
     for warning in leak_warnings(table.values, list(dataset.features), dataset.labels):
         log.warning("%s: %s", dataset.name, warning)
     for warning in wild_cells(table, config.scale, dataset.rows):
         log.warning("%s: %s", dataset.name, warning)
 
-    teams = [setting.key[:2] for setting in settings if config.diversity and setting.combiner]
+    keys = [setting.key for setting in settings if config.diversity and setting.combiner]
+    teams = [(key.ensemble, key.classifier) for key in keys]
     inputs = FoldInputs(
         name=dataset.name,
         pipeline=pipeline,
@@ -76,6 +77,7 @@ def plan_dataset(
         goal=goal,
         teams=list(dict.fromkeys(teams)),
         all_supports=config.states_a_goal,
+        importance=config.importance,
         flags=flags,
     )
     return PlannedDataset(dataset, splits, inputs, cost, _record(config, dataset, inputs))

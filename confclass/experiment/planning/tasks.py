@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from confclass.datasets.table import Table
+from confclass.experiment.planning.cache_keys import CacheKeys
 from confclass.experiment.planning.splits import Splits
 from confclass.metrics import Goal
 from confclass.pipeline.model import Pipeline
@@ -42,4 +43,6 @@ class FoldInputs:
     goal: Goal
     teams: list[tuple[str, str]]  # whose diversity is wanted
     all_supports: bool  # whether every class's support is scored and written, or only two
+    importance: bool
     flags: Flags
+    cache: CacheKeys | None = None

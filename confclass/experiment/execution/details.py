@@ -1,0 +1,72 @@
+"""`--details`: how hard each tested row is, and how each setting's members stood on it."""
+
+import numpy as np
+import pandas as pd
+from sklearn.decomposition import PCA
+
+from confclass.core.arrays import Floats, Labels, spans
+from confclass.core.neighbours import Points
+from confclass.datasets.preparation import Preparation
+from confclass.experiment.planning.tasks import FoldInputs
+from confclass.metrics.standard import LOSS_DECIMALS, six_digits
+from confclass.pipeline.explanation import Reasons
+from confclass.pipeline.fitted import FittedPipeline, Outcome
+
+_NEIGHBOURS = 7
+_MAP_DECIMALS = 4
+
+
+class Details:
+    """Of one fold, gathered block by block. Each array is (settings, test rows)."""
+
+    def __init__(self, fitted: FittedPipeline, truth: Labels) -> None:
+        self.fitted, self.truth = fitted, truth
+        shape = len(fitted.settings), len(truth)
+        self.members_right, self.members_kept, self.top_confidence = np.zeros((3, *shape))
+        self.top_member = np.zeros(shape, np.int32)  # a position in `names`
+        self.names = {"": 0}
+
+    def add(self, block: Outcome) -> None:
+        for position in range(len(self.fitted.settings)):
+            if position in block.failures:
+                continue
+            reasons = Reasons.of(block.view(position), self.truth[block.rows], count=1)
+            at = position, block.rows
+            self.members_right[at] = reasons.members_right
+            self.members_kept[at] = reasons.kept
+            self.top_confidence[at] = reasons.top_confidence
+            roster = self.fitted.step_of(position).team.roster
+            leaders, which = np.unique(reasons.leader, return_inverse=True)
+            names = [roster[leader].name if leader >= 0 else "" for leader in leaders]
+            self.top_member[at] = np.array([self.names.setdefault(n, len(self.names)) for n in names])[which]
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {
+            "members_right": self.members_right,
+            "members_kept": self.members_kept,
+            "top_confidence": six_digits(self.top_confidence, LOSS_DECIMALS),
+            "top_member": self.top_member,
+            "member_names": np.array(list(self.names)),
+        }
+
+
+def hardness(inputs: FoldInputs, train: np.ndarray, test: np.ndarray, preparation: Preparation) -> Floats:
+    """Per test row, the share of its nearest training rows that have another class (Smith et al. 2014)."""
+    known = Points(preparation.apply(inputs.table.take(train)).points)
+    tested, truth = preparation.apply(inputs.table.take(test)).points, inputs.labels[test]
+    shares, labels = np.empty(len(test)), inputs.labels[train]
+    for span in spans(len(test), 256):
+        near = known.nearest(tested[span], min(_NEIGHBOURS, len(train)))
+        differs = labels[near.index] != truth[span, None]
+        shares[span] = (near.share * differs).sum(axis=1) / near.share.sum(axis=1)
+    return shares.round(LOSS_DECIMALS) + 0.0
+
+
+def row_map(inputs: FoldInputs) -> pd.DataFrame:
+    """Every row's first two principal components. They are only drawn, so all rows may shape them."""
+    points = Preparation.learn(inputs.table, inputs.pipeline.scale).apply(inputs.table).points
+    components = PCA(min(2, *points.shape), random_state=0).fit_transform(points)
+    places = np.zeros((len(points), 2))
+    places[:, : components.shape[1]] = components
+    decimals = _MAP_DECIMALS - int(np.log10(np.abs(places).max() or 1))
+    return pd.DataFrame(places.round(decimals) + 0.0, columns=["map_x", "map_y"])

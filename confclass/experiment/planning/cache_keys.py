@@ -1,0 +1,49 @@
+"""What a team's stored outputs are filed under: all that can change them, and nothing else."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from confclass.datasets.dataset import Dataset
+from confclass.experiment.config.checked import Config
+from confclass.experiment.planning.identity import digest
+from confclass.experiment.planning.member_code import code_fingerprints
+from confclass.experiment.planning.provenance import versions
+from confclass.pipeline.setting import Setting, TeamKey
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class CacheKeys:
+    """Of one data set. A fold adds its own rows and numbers."""
+
+    folder: Path
+    data: str
+    teams: dict[TeamKey, str]  # a team that is not here is never stored
+
+
+def team_keys(config: Config, settings: list[Setting]) -> dict[TeamKey, str]:
+    """The user's modules must be importable."""
+    keys = {}
+    for team, setting in {setting.team_key: setting for setting in settings}.items():
+        code = code_fingerprints(team.ensemble.modules | team.classifier.modules)
+        if code is None or not (team.ensemble.lasting and team.classifier.lasting):
+            message = "%s is not cached: changes to a lambda, or to code without a file, can't be seen."
+            log.warning(message, setting.key.classifier)
+            continue
+        methods = [team.ensemble.text, team.classifier.text, team.holdout]
+        methods += [method.seed_name for method in (setting.ensemble, *setting.classifier.parts())]
+        keys[team] = digest(methods, code, versions(), config.scale, config.seed)
+    return keys
+
+
+def data_key(dataset: Dataset, data_sha256: str) -> str:
+    """`data_sha256` covers the numbers. A member may read the names of columns, levels and classes too."""
+    levels = [
+        [name, list(column.cat.categories) if isinstance(column.dtype, pd.CategoricalDtype) else None]
+        for name, column in dataset.features.items()
+    ]
+    return digest(data_sha256, levels, dataset.classes, dataset.outputs and dataset.outputs.names)
