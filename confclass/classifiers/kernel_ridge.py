@@ -35,6 +35,7 @@ class KernelRidge(Classifier):
     kernel : "laplace", exp(−d / width); "gaussian", exp(−(d / width)²); or "manhattan", exp(−d₁ / width).
     metric : "columns" learns a weight for each column, "full" a linear map, and "none" nothing.
     width : "auto" takes it from the distances between the training rows.
+    bandwidth : a factor on the width.
     ridge : "auto" takes 1, 0.1 or 0.01, by the leave-one-out squared error.
     steps : how often the metric is learned, each time from a fit under the last.
     max_rows : the most rows in one kernel matrix. A larger table is cut into overlapping regions.
@@ -48,6 +49,7 @@ class KernelRidge(Classifier):
     kernel: Kernel = "laplace"
     metric: Literal["columns", "full", "none"] = "columns"
     width: Annotated[float, Field(ge=1e-12, le=1e12)] | Literal["auto"] = "auto"
+    bandwidth: Annotated[float, Field(ge=1e-6, le=1e6)] = 1.0
     ridge: Annotated[float, Field(ge=1e-6, le=1e12)] | Literal["auto"] = "auto"
     steps: Annotated[int, Field(ge=1, le=100)] = 1
     max_rows: Annotated[int, Field(ge=10, le=50_000)] = 2000
@@ -91,7 +93,7 @@ class KernelRidge(Classifier):
         regions, left_out, home = [], np.empty(sample.targets.shape), apart.argmin(axis=1)
         for region in range(len(centres)):
             inside = np.sort(apart[:, region].argsort(kind="stable")[: self.max_rows])
-            fitted, outputs = fit_ridge(sample.take(inside), self.kernel, width, ridges)
+            fitted, outputs = fit_ridge(sample.take(inside), self.kernel, width, self.bandwidth, ridges)
             regions.append(fitted)
             left_out[inside[home[inside] == region]] = outputs[home[inside] == region]
             beyond = np.setdiff1d(np.flatnonzero(home == region), inside)

@@ -79,7 +79,7 @@ def _factor(similar: Floats, diagonal: Floats) -> Floats:
 
 
 def fit_ridge(
-    sample: Sample, kernel: Kernel, width: float | None, ridges: Sequence[float]
+    sample: Sample, kernel: Kernel, width: float | None, bandwidth: float, ridges: Sequence[float]
 ) -> tuple[Ridge, Floats]:
     """The fit whose leave-one-out outputs have the least squared error, and those (rows, classes) outputs.
 
@@ -87,10 +87,8 @@ def fit_ridge(
     """
     points, targets, counts = sample
     apart = distances(points, points, kernel)
-    if width is None:
-        length = _typical_length(apart, counts, kernel)
-    else:
-        length = width**2 if kernel == "gaussian" else width
+    power = 2 if kernel == "gaussian" else 1
+    length = (_typical_length(apart, counts, kernel) if width is None else width**power) * bandwidth**power
     similar = _similarities(apart, length)
     total = counts @ targets
     mean = total / counts.sum()

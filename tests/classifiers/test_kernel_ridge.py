@@ -36,8 +36,8 @@ def automatic_width(kernel):
 @pytest.mark.parametrize("width", [None, 1.5])
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_outputs_and_left_out_outputs_agree_with_the_twin(kernel, width):
-    fitted, left_out = fit_ridge(SAMPLE, kernel, width, [0.3])
-    width = width or automatic_width(kernel)
+    fitted, left_out = fit_ridge(SAMPLE, kernel, width, 0.8, [0.3])
+    width = 0.8 * (width or automatic_width(kernel))
     assert_allclose(fitted.outputs(QUERIES), twin(SAMPLE, kernel, width, 0.3)(QUERIES), atol=1e-9)
     for row in range(15):
         again = twin(SAMPLE.take(np.arange(15) != row), kernel, width, 0.3)
