@@ -139,3 +139,14 @@ def test_combine_works_on_a_bare_profile(spec):
     profile, confidence = rng.dirichlet(np.ones(3), (6, 5)), rng.random((6, 5))
     expected, _ = combined(spec, query_of(profile), confidence)
     assert_allclose(Combiner.build(spec).combine(profile, confidence), expected)
+
+
+def test_many_levels_and_classes_that_would_not_fit_are_refused_before_any_member_is_fitted(monkeypatch):
+    monkeypatch.setattr("confclass.memory.limit_bytes", lambda: 4 * 10**9)
+    rng = np.random.default_rng(0)
+    levels = pd.DataFrame(rng.integers(190, size=(3000, 8))).astype("category")
+    with (
+        patch.object(Gaussian, "fit", side_effect=AssertionError),
+        pytest.raises(InputError, match=r"GB.*fewer"),
+    ):
+        ConfidenceEnsemble("mfs", "gaussian").fit(levels, np.arange(3000) % 10)
