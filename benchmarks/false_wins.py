@@ -41,10 +41,12 @@ class Design:
         return np.arange(len(self.group_sizes)).repeat(self.group_sizes)
 
 
+UNEQUAL = (*range(4, 26, 2), 46)
 DESIGNS = [
     Design("10 × 10 folds", CrossValidation()),
     Design("10 × 10 folds of 40 equal groups", CrossValidation(groups="group"), (5,) * 40),
-    Design("10 × 10 folds of 12 unequal groups", CrossValidation(groups="group"), (*range(4, 26, 2), 46)),
+    Design("10 × 10 folds of 12 unequal groups", CrossValidation(groups="group"), UNEQUAL),
+    Design("10 × 12 folds of 12 unequal groups", CrossValidation(groups="group", folds=12), UNEQUAL),
     Design("20 splits, test_size 0.25", CrossValidation(test_size=0.25, repeats=20)),
     Design("5 folds by time", CrossValidation(time="time", folds=5)),
     Design("10 folds by time", CrossValidation(time="time", folds=10)),

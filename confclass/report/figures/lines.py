@@ -13,6 +13,8 @@ from confclass.report.statistics.operating import Line
 
 WIDE, TALL, BESIDE, BELOW = 3.3, 2.5, 0.8, 0.55  # inches
 MOST_TICKS = 8
+_UPRIGHT = 4  # characters in the longest tick that is not slanted
+_SLANTED = 0.04  # inches of height that each character of a slanted tick takes
 _DASHES = ["-", (0, (5, 2)), (0, (1, 1.2)), (0, (6, 2, 1, 2)), (0, (3, 1, 1, 1, 1, 1))]
 _GUIDE: Style = {"color": GREY, "linewidth": 0.7, "linestyle": (0, (2, 2)), "zorder": 1}
 
@@ -64,7 +66,8 @@ def line_figure(plots: list[Plot]) -> Figure:
         _finish(axes, plot)
 
     entries = styles | dots
-    below = BELOW + (0.4 if any(len(tick) > 4 for tick in plots[0].ticks) else 0)
+    longest = max(map(len, plots[0].ticks), default=0)
+    below = BELOW + (_SLANTED * longest if longest > _UPRIGHT else 0)
     figure.legend(
         [Line2D([], [], **style) for style in entries.values()],
         [textwrap.fill(name, 55 * len(plots), break_long_words=False) for name in entries],
@@ -84,5 +87,5 @@ def _finish(axes: Axes, plot: Plot) -> None:
     axes.grid()
     if plot.ticks:
         shown = range(0, len(plot.ticks), -(-len(plot.ticks) // MOST_TICKS))
-        slanted: Style = {"rotation": 30, "ha": "right"} if max(map(len, plot.ticks)) > 4 else {}
+        slanted: Style = {"rotation": 30, "ha": "right"} if max(map(len, plot.ticks)) > _UPRIGHT else {}
         axes.set_xticks(shown, [plot.ticks[position] for position in shown], **slanted)

@@ -34,6 +34,8 @@ def dataset_pictures(trial: Trial, settings: pd.DataFrame, rows: RowTables) -> l
 def _over_time(trial: Trial, settings: pd.DataFrame) -> Iterator[Picture]:
     periods, shown = trial.data.splits.periods, best_first(settings)
     if periods and len(shown):
+        days = [period.partition(" ")[0] for period in periods]
+        periods = days if len(set(days)) == len(days) else periods
         x = np.arange(len(periods), dtype=float)
         lines = {name: Line(x, trial.scores[index]) for index, name in shown["name"].items()}
         plot = Plot("Start of the tested period", trial.metric.axis, lines, marked=True, ticks=periods)
