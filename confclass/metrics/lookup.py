@@ -5,7 +5,7 @@ from typing import Any
 
 from sklearn.metrics import get_scorer, get_scorer_names
 
-from confclass.core.parameters import plain_word
+from confclass.core.parameters import plain_word, written
 from confclass.errors import SpecError, suggest
 from confclass.metrics.built_in import BUILT_IN
 from confclass.metrics.metric import Metric
@@ -24,7 +24,10 @@ def find_metrics(specs: Any) -> tuple[Metric, ...]:
             metric = find_metric(spec)
         except SpecError as error:
             raise SpecError(str(error), (position,)) from error
-        found.setdefault(metric.name, metric)
+        first = found.setdefault(metric.name, metric)
+        if callable(spec) and first.compute != metric.compute:
+            message = f"Two different metrics are named '{metric.name}'. Define each under a name of its own."
+            raise SpecError(message, (position,))
     return tuple(found.values())
 
 
@@ -36,7 +39,9 @@ def find_metric(spec: Any) -> Metric:
     if isinstance(spec, Metric):
         return spec
     if callable(spec):
-        return _outside(getattr(spec, "__name__", "score"), spec)
+        # With its module, so that a function named `error` takes no built-in metric's column.
+        name = f"{spec.__module__}.{spec.__name__}" if hasattr(spec, "__name__") else written(spec)
+        return _outside(name, spec)
     if not isinstance(spec, str):
         raise SpecError(f"{spec!r} is no metric. Give a name, such as auc, or a dotted path.")
     name = plain_word(spec)

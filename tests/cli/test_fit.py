@@ -12,6 +12,7 @@ import joblib
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score, make_scorer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
@@ -103,6 +104,7 @@ def test_under_other_versions_the_state_is_not_opened(change):
 
 def test_an_estimator_object_is_saved_and_can_be_fitted_again():
     config = {"dataset": "iris", "ensemble": "single", "classifier": LogisticRegression(C=0.01)}
+    config["metrics"] = [make_scorer(f1_score, average="macro")]
     flowers, _ = confclass.load_dataset("iris")
     flowers.to_csv("flowers.csv", index=False)
     model = confclass.fit(config)

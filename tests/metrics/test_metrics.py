@@ -69,7 +69,7 @@ def test_outside_metrics_score_the_positive_class(positive):
     paths = [f"sklearn.metrics.{name}" for name in ("f1_score", "roc_auc_score", "brier_score_loss")]
     scores = scores_of(model, x, truth, ["f1", "auc", "brier", "jaccard", own, *paths], positive=positive)
     assert [scores[path] for path in paths] == pytest.approx([scores["f1"], scores["auc"], scores["brier"]])
-    assert scores["score"] == pytest.approx(scores["f1"])
+    assert scores[repr(own)] == pytest.approx(scores["f1"])
     assert scores["jaccard"] == pytest.approx(scores["f1"] / (2 - scores["f1"]))
 
 
@@ -118,6 +118,7 @@ def test_the_positive_class_is_the_rarer_unless_named(classes, given, positive):
     ("options", "message", "path"),
     [
         ({"metrics": ["f1", "acuracy"]}, "Did you mean 'accuracy'", ("metrics", 1)),
+        ({"metrics": [lambda a, b: 0, lambda a, b: 1]}, "a name of its own", ("metrics", 1)),
         ({"metrics": []}, "empty", ("metrics",)),
         ({"metrics": "no.such"}, "Cannot load", ("metrics",)),
         ({"metrics": "jaccard"}, "cannot score these 3 classes", ("metrics",)),

@@ -13,6 +13,7 @@ from typing import Any
 import pandas as pd
 
 from confclass.core.arrays import spans
+from confclass.core.parameters import stored
 from confclass.datasets.dataset import NewRows
 from confclass.datasets.loading import load_rows
 from confclass.errors import InputError
@@ -157,5 +158,5 @@ def running(own_code: OwnCode, warned: list[str]) -> Iterator[None]:
 
 def module_digests(own_code: OwnCode, values: dict[str, Any]) -> dict[str, str]:
     """The SHA-256 of each file of the user's own code."""
-    sources = own_code.sources(values)
+    sources = own_code.sources(stored(values))
     return {name: hashlib.sha256(text).hexdigest() for name, text in sources.items() if text is not None}
