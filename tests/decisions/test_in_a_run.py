@@ -23,8 +23,9 @@ cv: {folds: 2, repeats: 1}
 
 
 @pytest.fixture(autouse=True)
-def loans(here):
-    shutil.copy(CONFIGS / "examples" / "loans.csv", here)
+def loans(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(CONFIGS / "examples" / "loans.csv", tmp_path)
     write("loans.yaml", LOANS)
 
 
@@ -68,7 +69,11 @@ def test_predict_follows_the_decision_as_the_estimator_does():
     }
 
     def sets(decision):
-        return confclass.ConfidenceEnsemble(**team, decision=decision).fit(features, target).predict_set(features)
+        return (
+            confclass.ConfidenceEnsemble(**team, decision=decision)
+            .fit(features, target)
+            .predict_set(features)
+        )
 
     table, _ = predicted_with("least_cost")
     assert ((table["predicted"] == "late") == (table["support_late"] > 1 / 6)).all()
