@@ -6,6 +6,7 @@ from confclass.combiners.dynamic import Dynamic, DynamicAverage
 from confclass.combiners.filtering import FilteredMean, FilteredVote
 from confclass.combiners.fixed import Borda, Max, Mean, Median, Min, Product, Sum, Vote
 from confclass.combiners.integrals import Choquet, Sugeno
+from confclass.combiners.local_blending import LocalBlend, SoftmaxMean
 from confclass.combiners.oracle import Oracle
 from confclass.combiners.presets import KNOP, OLA, DesP, KnoraE, KnoraU, MetaDES
 from confclass.combiners.selection import Greedy, SingleBest
@@ -31,6 +32,7 @@ __all__ = [
     "Greedy",
     "KnoraE",
     "KnoraU",
+    "LocalBlend",
     "Max",
     "Mean",
     "Median",
@@ -39,6 +41,7 @@ __all__ = [
     "Oracle",
     "Product",
     "SingleBest",
+    "SoftmaxMean",
     "Stacking",
     "Sugeno",
     "Sum",

@@ -8,11 +8,11 @@ from scipy.linalg import cholesky
 from scipy.optimize import nnls
 from scipy.special import logsumexp
 
-from confclass.combiners.base import Averaging, weighted_average
+from confclass.combiners.dynamic import DynamicAverage
 from confclass.combiners.weighted import confidence_weights
 from confclass.confidence import Measure
-from confclass.core.arrays import TIE, Confidences, Floats, Labels, Profile, Support, Weights, softmax
-from confclass.core.reference import Query, Reference
+from confclass.core.arrays import TIE, Confidences, Floats, Labels, Mask, Profile, Support, Weights, softmax
+from confclass.core.reference import Need, Query, Reference
 
 # From 1/8 to 8. The mildest come first, and so win ties.
 EXPONENTS = 2.0 ** (np.array(sorted(range(-6, 7), key=abs)) / 2)
@@ -22,7 +22,7 @@ TEMPERATURES = 2.0 ** (np.arange(-16, 17) / 8)  # from 1/4 to 4
 Temperature = Annotated[float, Field(ge=0.01, le=100)] | Literal["auto"]
 
 
-class Blend(Averaging):
+class Blend(DynamicAverage):
     """The mean of calibrated supports, each weighted by a learned weight times a power of its confidence.
 
     A member's supports μ become (μ + 0.001)^t, normalised, with the t from 1/8 to 8 that has the least
@@ -38,6 +38,8 @@ class Blend(Averaging):
     temperature : float or "auto"
         The team's supports are raised to 1 / `temperature` and normalised, which changes no predicted class.
         "auto" takes the value from 1/4 to 4 with the least log loss of the mean under w, on the reference.
+    fire, easy_rows
+        Frienemy pruning, and the neighbours' vote on easy rows; see `Dynamic`.
 
     Attributes
     ----------
@@ -55,11 +57,14 @@ class Blend(Averaging):
     neural networks.
     """
 
+    needs = Need.OUTPUTS
+
     power: NonNegativeFloat = 1.0
     shrinkage: Annotated[float, Field(ge=1e-3, le=1e12)] = 3.0
     temperature: Temperature = 1.0
 
     def fit(self, reference: Reference, measure: Measure | None) -> None:
+        super().fit(reference, measure)
         profile, truth = reference.profile, np.eye(reference.classes)[reference.labels][:, None]
         losses = np.array([((calibrated(profile, each) - truth) ** 2).sum(axis=(0, 2)) for each in EXPONENTS])
         self.exponents_ = EXPONENTS[(losses <= losses.min(axis=0) + TIE).argmax(axis=0)][:, None]
@@ -78,9 +83,11 @@ class Blend(Averaging):
         weights[:, chosen] = self.weights_[chosen] * confidence_weights(confidence[:, chosen], self.power)
         return weights
 
-    def decide(self, query: Query, confidence: Confidences) -> tuple[Support, Weights]:
-        weights = self.weigh(query, confidence)
-        support = weighted_average(calibrated(query.profile, self.exponents_), weights)
+    def opinions(self, query: Query) -> Profile:
+        return calibrated(query.profile, self.exponents_)
+
+    def decide_among(self, query: Query, confidence: Confidences, allowed: Mask) -> tuple[Support, Weights]:
+        support, weights = super().decide_among(query, confidence, allowed)
         return tempered(support, self.temperature_), weights
 
 

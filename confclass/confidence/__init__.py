@@ -12,6 +12,7 @@ from confclass.confidence.local import (
     LocalStreak,
     LocalSupport,
 )
+from confclass.confidence.loss import LocalLoss
 from confclass.confidence.static import GlobalAccuracy, MemberWeight
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "Learned",
     "LocalAccuracy",
     "LocalClassAccuracy",
+    "LocalLoss",
     "LocalMargin",
     "LocalMatch",
     "LocalMeasure",

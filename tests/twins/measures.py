@@ -1,7 +1,7 @@
 """Each confidence measure for one member and one row, by the definition."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from tests.twins import neighbours
@@ -37,6 +37,11 @@ class Opinion:
     def lead(self, label):
         rivals = [mu for j, mu in enumerate(self.supports) if j not in self.allies(label)]
         return max(self.supports[label] - max(rivals), 0)
+
+    def loss(self, label):
+        """Half the squared error, over the classes or the two sides."""
+        parts = {min(self.allies(j)) for j in range(len(self.supports))}
+        return sum((self.supports[j] - (label in self.allies(j))) ** 2 for j in parts) / 2
 
     @property
     def normalised(self):
@@ -82,6 +87,21 @@ def local_support(here, around):
     return sum(w * mu for w, mu in zip(weights, supports, strict=True)) / sum(weights) if around else 0.0
 
 
+def local_loss(here, around):
+    return _mean(around, lambda row: 1 - row.opinion.loss(row.label))
+
+
+def local_loss_by_rank(here, around):
+    """With decay=1: each neighbour's share is divided by its rank, the mean one among those tied."""
+
+    def rank(row):
+        tied = [other for other in around if neighbours.equal(other.distance, row.distance)]
+        nearer = [other for other in around if other.distance < row.distance and other not in tied]
+        return sum(other.share for other in nearer) + (sum(other.share for other in tied) + 1) / 2
+
+    return local_loss(here, [replace(row, share=row.share / rank(row)) for row in around])
+
+
 def local_streak(here, around):
     """Neighbours at one distance have no order, so they count only if all of them are right."""
     miss = min((row.distance for row in around if not row.right), default=math.inf)
@@ -100,5 +120,13 @@ def entropy(here):
     return 1 + sum(mu * math.log(mu) for mu in here.normalised if mu) / math.log(len(here.supports))
 
 
-LOCAL = [local_accuracy, local_class_accuracy, local_match, local_margin, local_support, local_streak]
+LOCAL = [
+    local_accuracy,
+    local_class_accuracy,
+    local_match,
+    local_loss,
+    local_margin,
+    local_support,
+    local_streak,
+]
 OF_SUPPORTS = [class_separability, margin, entropy]
