@@ -7,9 +7,9 @@ import numpy as np
 
 from confclass.classifiers.outside.answering import Asked, Estimators, Shares
 from confclass.classifiers.outside.class_names import UNKNOWN, as_labels, parameters_by_class, rename_classes
+from confclass.classifiers.outside.copies import Copier, declare_text
 from confclass.classifiers.outside.inputs import Input, feed_for, part_of
-from confclass.classifiers.outside.libraries import declare_text, settle
-from confclass.classifiers.outside.nesting import nested, unfitted_copy
+from confclass.classifiers.outside.nesting import nested
 from confclass.classifiers.outside.traits import PLAIN, validates_inside, weight_keyword
 from confclass.core.arrays import Integers, Labels
 from confclass.core.seeds import Seed
@@ -23,7 +23,8 @@ def fit_plan(
     template: Any, wanted: Input, max_rows: int | None, training: Training, plan: Plan, seed: Seed
 ) -> Estimators:
     feed = feed_for(template, wanted, training.rows)
-    fitter = _Fitter(template, training, feed(training.rows))
+    planned_rows = int(plan.counts.sum(axis=1).max())
+    fitter = _Fitter(template, training, feed(training.rows), min(planned_rows, max_rows or planned_rows))
     members: list[Asked | Shares] = []
     rows_seen = np.empty(len(plan), dtype=np.intp)
     for member, sees in enumerate(plan.columns):
@@ -54,8 +55,10 @@ def _capped(rows: Integers, labels: Labels, most: int, rng: np.random.Generator)
 class _Fitter:
     """Gives members the user's own labels. Once one can't take them, the rest get 0, 1, … without gaps."""
 
-    def __init__(self, template: Any, training: Training, given: Any) -> None:
-        self.template, self.labels, self.given = template, training.labels, given
+    def __init__(self, template: Any, training: Training, given: Any, most_rows: int) -> None:
+        self.copier, self.labels, self.given = Copier(template), training.labels, given
+        self.validates = validates_inside(template, most_rows)
+        self.weight_keyword = weight_keyword(template) if self.validates else None
         self.names = training.names or range(training.classes)
         self.own_labels = as_labels(self.names)
         self.names_classes = bool(parameters_by_class(template, self.names))
@@ -102,8 +105,7 @@ class _Fitter:
         self, rows: Integers, columns: Integers | None, state: int, present: Integers, shown: np.ndarray
     ) -> Asked:
         """A member that knows the `present` classes by the labels in `shown`."""
-        estimator = unfitted_copy(self.template)
-        settle(estimator, state)
+        estimator = self.copier.copy(state)
         if self.names_classes:
             rename_classes(estimator, self.names, dict(zip(present.tolist(), shown.tolist(), strict=True)))
         rows, keywords = self._without_leaks(rows)
@@ -120,7 +122,7 @@ class _Fitter:
     def _without_leaks(self, rows: Integers) -> tuple[Integers, dict[str, Any]]:
         """The rows, and keywords for `fit`. One that splits its rows must not test on a copy."""
         copies = np.bincount(rows)
-        if copies.max() == 1 or not validates_inside(self.template, len(rows)):
+        if not self.validates or copies.max() == 1:
             return rows, {}
-        distinct, keyword = np.flatnonzero(copies), weight_keyword(self.template)
+        distinct, keyword = np.flatnonzero(copies), self.weight_keyword
         return distinct, {keyword: copies[distinct].astype(float)} if keyword else {}

@@ -8,8 +8,8 @@ from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 
 # Parameters that say how many threads to use and how much to print, as the libraries spell them.
-_THREADS = {"n_jobs", "nthread", "num_threads", "thread_count"}
-_PRINTING = {"verbose", "verbosity", "silent", "logging_level"}
+THREADS = {"n_jobs", "nthread", "num_threads", "thread_count"}
+PRINTING = {"verbose", "verbosity", "silent", "logging_level"}
 
 
 def is_estimator(value: Any) -> bool:
@@ -60,7 +60,7 @@ def unfitted_copy(estimator: Any) -> Any:
 def without_inert(value: Any) -> Any:
     """The value as it would be if no parameter that cannot change a result had been given."""
     if isinstance(value, Mapping):
-        inert = _THREADS | _PRINTING
+        inert = THREADS | PRINTING
         kept = {key: without_inert(item) for key, item in value.items() if last_name(key) not in inert}
         # A nested estimator's `params` that held nothing else.
         return {key: item for key, item in kept.items() if key != "params" or item != {}}
