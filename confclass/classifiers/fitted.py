@@ -17,14 +17,15 @@ from sklearn.frozen import FrozenEstimator
 
 from confclass.classifiers.base import Classifier, all_right_note
 from confclass.classifiers.outside.answering import Asked, Estimators
+from confclass.classifiers.outside.as_fitted import AsFitted, feed_of, knows_truth_as_text
 from confclass.classifiers.outside.class_names import UNKNOWN, positions_of
-from confclass.classifiers.outside.unpacking import AsFitted, Unpacked, feed_of, unpack, whole
+from confclass.classifiers.outside.unpacking import Unpacked, unpack, whole
 from confclass.core.arrays import Labels, spans
 from confclass.core.identity import Identity
 from confclass.core.team import Team
 from confclass.core.training import Training
 from confclass.datasets.table import Table
-from confclass.errors import InputError, SpecError
+from confclass.errors import Caution, InputError, SpecError
 
 _FOLDER: ContextVar[Path | None] = ContextVar("folder", default=None)
 _TRIAL_ROWS = 1000  # at a time
@@ -83,6 +84,7 @@ class Fitted(Classifier):
                 "which keeps it fitted when it is cloned.",
                 ("model" if self.path is None else "path",),
             )
+        self._truth_as_text = knows_truth_as_text(self._model)
         self._unpacked: Unpacked = unpack(self._model) if self.unpack else whole(self._model)
 
     def __sklearn_clone__(self) -> Self:
@@ -120,10 +122,10 @@ class Fitted(Classifier):
                 f"{self.label} knows the classes {known.tolist()[:10]}, and the data has {list(names)[:10]}. "
                 "Classes are matched by name: give the data the labels that the model was fitted on."
             )
-        notes = []
+        notes: list[str] = []
         if unknown:
             notes.append(
-                f"{self.label} knows classes that the data lacks, {unknown}. Their supports are left out."
+                Caution(f"{self.label} knows classes that the data lacks, {unknown}. They are left out.")
             )
         if self._is_all_right(table, labels, names):
             notes.append(all_right_note(self.label, len(labels)))
@@ -149,7 +151,7 @@ class Fitted(Classifier):
         return 0  # the model is in memory already, and no fold copies it
 
     def _feed(self, header: pd.Index, unpacked: Unpacked) -> AsFitted:
-        return feed_of(self._model, unpacked, header, self.label)
+        return feed_of(self._model, unpacked, header, self.label, self._truth_as_text)
 
     def _asked(self, unpacked: Unpacked, names: Sequence[Any]) -> list[Asked]:
         return [

@@ -167,3 +167,13 @@ def test_two_fits_of_one_class_are_two_members():
 def test_what_is_no_fitted_classifier_is_refused(values, words):
     with pytest.raises(SpecError, match=words):
         Classifier.build({"method": "fitted"} | values)
+
+
+@pytest.mark.parametrize("read", [pd.read_csv, lambda path: load_dataset(path)[0]])
+def test_true_and_false_in_a_file_reach_it_as_it_learned_them(read, tmp_path):
+    path = tmp_path / "a.csv"
+    pd.DataFrame({"long": X.iloc[:, 2] > 3, "label": Y}).to_csv(path, index=False)
+    encoder = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["long"]))
+    model = make_pipeline(encoder, LogisticRegression()).fit(read(path)[["long"]], Y)
+    x, y = load_dataset(path)
+    assert_allclose(team_of(FrozenEstimator(model), x, y).predict_proba(x), model.predict_proba(read(path)))

@@ -36,7 +36,11 @@ ARGUMENTS = {
     "knn": {"params": {"n_neighbors": 1}},  # a region may have one row
     "extra_trees": {"params": {"n_estimators": 2}},
 }
-CLASSIFIERS = {name: {"method": name} | ARGUMENTS.get(name, {}) for name in Classifier.catalogue()}
+CLASSIFIERS = {
+    name: {"method": name} | ARGUMENTS.get(name, {})
+    for name, kind in Classifier.catalogue().items()
+    if kind.learns
+}
 SPACED = MEASURES + [
     {"method": name, "space": "outputs"}
     for name, kind in Measure.catalogue().items()

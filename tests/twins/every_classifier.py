@@ -11,6 +11,7 @@ import warnings
 import numpy as np
 from sklearn.base import clone
 from sklearn.datasets import load_wine
+from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
@@ -34,7 +35,10 @@ def classifiers():
 def differences(estimator, labels):
     """On how many new rows the two disagree."""
     x, y = load_wine(return_X_y=True)
-    x, y = MinMaxScaler().fit_transform(x[:, :4]).round(1), np.array(labels)[y]  # coarse, so that classes tie
+    x, y = (
+        MinMaxScaler((0, 1.4)).fit_transform(x[:, :4]).round(1),
+        np.array(labels)[y],
+    )  # coarse, so that classes tie
     alone = clone(estimator).fit(x[::2], y[::2])
     member = ConfidenceEnsemble("single", Sklearn(class_=estimator), scale="none").fit(x[::2], y[::2])
     return int((member.predict(x[1::2]) != alone.predict(x[1::2])).sum())
@@ -43,5 +47,5 @@ def differences(estimator, labels):
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     for each in classifiers():
-        forms = [each, GridSearchCV(each, {}, cv=2), make_pipeline(MinMaxScaler(clip=True), each)]
+        forms = [each, GridSearchCV(each, {}, cv=2), make_pipeline(SelectKBest(k=3), each)]
         print(type(each).__name__, [differences(form, labels) for form in forms for labels in LABELS])
