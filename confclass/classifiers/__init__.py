@@ -1,6 +1,7 @@
 """Classifiers: each fits all the members of a plan at once."""
 
 from confclass.classifiers.base import Classifier
+from confclass.classifiers.by_rows import ByRows
 from confclass.classifiers.fitted import Fitted
 from confclass.classifiers.fuzzy_neighbours import FuzzyKNN
 from confclass.classifiers.gaussian import Gaussian
@@ -28,6 +29,7 @@ __all__ = [
     "KNN",
     "MLP",
     "SVM",
+    "ByRows",
     "Cart",
     "Classifier",
     "ExtraTrees",

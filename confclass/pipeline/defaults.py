@@ -16,27 +16,32 @@ RECOMMENDED: dict[str, Any] = {
     "classifier": {
         "method": "mixed",
         "members": [
-            {"method": "random_forest", "params": {"n_estimators": 60}},
-            {"method": "extra_trees", "params": {"n_estimators": 60}},
+            {"method": "kernel_ridge", "metric": "none"},
+            {"method": "kernel_ridge", "kernel": "gaussian", "bandwidth": 0.6, "metric": "none"},
+            {"method": "kernel_ridge", "kernel": "manhattan", "scale": "rank"},
+            {"method": "forest", "trees": 200, "max_features": 0.33, "splitter": "random"},
             {
-                "method": "gradient_boosting",
-                # Early stopping, which starts by itself at 10,000 rows, refuses a class of one row.
-                "params": {
-                    "early_stopping": False,
-                    "learning_rate": 0.2,
-                    "max_iter": 40,
-                    "max_leaf_nodes": 12,
+                "method": "by_rows",
+                "small": {"method": "forest", "trees": 200, "min_leaf": 2},
+                "large": {
+                    "method": "gradient_boosting",
+                    # Early stopping, which starts by itself at 10,000 rows, refuses a class of one row.
+                    "params": {
+                        "early_stopping": False,
+                        "l2_regularization": 1,
+                        "learning_rate": 0.2,
+                        "max_iter": 60,
+                    },
                 },
             },
-            {"method": "logistic", "params": {"max_iter": 1000}},
-            # An SVM's time grows faster than the square of its rows.
-            {"method": "svm", "max_rows": 5000},
-            {"method": "svm", "max_rows": 5000, "params": {"C": 10}},
-            "fuzzy_knn",
+            {"method": "linear", "loss": "logistic"},
             {"method": "gaussian", "ridge": 0.01},
             {"method": "gaussian", "covariance": "pooled", "ridge": 0.01},
+            "kde",
+            "fuzzy_knn",
         ],
     },
     "confidence": "local_accuracy",
-    "combiner": "blend",
+    "combiner": {"method": "blend", "shrinkage": 8, "temperature": "auto"},
+    "reference": "left_out",
 }

@@ -32,6 +32,7 @@ ARGUMENTS = {
     "mlp": {"params": {"max_iter": 5, "hidden_layer_sizes": [4]}},
     "gradient_boosting": {"params": {"max_iter": 2, "min_samples_leaf": 2}},
     "random_forest": {"params": {"n_estimators": 2}},
+    "by_rows": {"small": "kde", "large": "gaussian"},
     "forest": {"trees": 3},
     "knn": {"params": {"n_neighbors": 1}},  # a region may have one row
     "extra_trees": {"params": {"n_estimators": 2}},

@@ -1,0 +1,76 @@
+"""One classifier for small tables and another for large ones."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from confclass.classifiers.base import Classifier
+from confclass.core.arrays import Labels, Scores
+from confclass.core.parameters import Count
+from confclass.core.seeds import Seed
+from confclass.core.team import Joined, Members
+from confclass.core.training import Plan, Training
+from confclass.datasets.table import Table
+from confclass.errors import SpecError
+
+
+class ByRows(Classifier):
+    """One classifier on a small training fold, and another on a large one.
+
+    Inner folds follow the choice of the fold that they are part of.
+
+    Parameters
+    ----------
+    small, large : one classifier each.
+    rows : the most training rows that count as small.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble("single", ByRows(small="forest", large="gradient_boosting"))
+    """
+
+    small: Annotated[Any, BeforeValidator(Classifier.build)]
+    large: Annotated[Any, BeforeValidator(Classifier.build)]
+    rows: Count = 2000
+
+    def validate(self) -> None:
+        for key, part in (("small", self.small), ("large", self.large)):
+            if part.parts() != [part] or not part.learns:
+                message = (
+                    f"'{key}' of by_rows must be one classifier to train. List by_rows under `mixed` instead."
+                )
+                raise SpecError(message, (key,))
+
+    def fit(self, training: Training, plan: Plan, seed: Seed) -> Members:
+        return _Chosen([self._for(len(training)).fit(training, plan, seed)])
+
+    def warm_up(self) -> None:
+        self.small.warm_up()
+        self.large.warm_up()
+
+    def check(self, table: Table, labels: Labels, names: Sequence[Any]) -> list[str]:
+        return self.small.check(table, labels, names) + self.large.check(table, labels, names)
+
+    def notes(self, rows: int) -> list[str]:
+        return self._for(rows).notes(rows)
+
+    def parameters_by_class(self, names: Sequence[Any]) -> list[str]:
+        return self.small.parameters_by_class(names) + self.large.parameters_by_class(names)
+
+    def named_columns(self) -> str | None:
+        return self.small.named_columns() or self.large.named_columns()
+
+    def cells(self, members: int, rows: int, columns: int, classes: int) -> int:
+        return self._for(rows).cells(members, rows, columns, classes)
+
+    def _for(self, rows: int) -> Classifier:
+        return self.small if rows <= self.rows else self.large
+
+
+class _Chosen(Joined):
+    """Its scores are supports, whichever classifier was chosen."""
+
+    def left_out(self, training: Training) -> Scores | None:
+        scores = self.parts[0].left_out(training)
+        return None if scores is None else self.parts[0].as_supports(scores)
