@@ -6,7 +6,6 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat
 from scipy.linalg import cholesky
 from scipy.optimize import nnls
-from scipy.special import logsumexp
 
 from confclass.combiners.dynamic import DynamicAverage
 from confclass.combiners.weighted import confidence_weights
@@ -105,7 +104,9 @@ def best_temperature(support: Support, labels: Labels) -> float:
     """The temperature with the least log loss, summed over the rows, plus the square of its logarithm."""
     logs = np.log(support)
     for_truth = logs[np.arange(len(labels)), labels].sum()
-    losses = np.array([logsumexp(logs / each, axis=1).sum() - for_truth / each for each in TEMPERATURES])
+    by_class = np.ascontiguousarray(logs.T)  # a row's largest support is too large to underflow
+    log_totals = np.array([np.log(np.exp(by_class / each).sum(axis=0)).sum() for each in TEMPERATURES])
+    losses = log_totals - for_truth / TEMPERATURES
     # Without the second term, a few rows that are all classified rightly would make the team certain.
     return float(TEMPERATURES[(losses + np.log(TEMPERATURES) ** 2).argmin()])
 

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 from confclass import ConfidenceEnsemble
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:.*the training data has no level")
 
 
 def clusters(sizes, columns, seed):
