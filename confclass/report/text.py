@@ -9,11 +9,12 @@ import pandas as pd
 
 from confclass.report.rendering.document import Cell, Table, counted, number
 from confclass.report.rendering.layout import table_text, wrapped
+from confclass.report.sections.decisions import abstention_tables
 from confclass.report.study.curves import AUTO, Curve, recorded_curves, team_title
 from confclass.report.study.labels import Names, is_bound
 from confclass.report.study.metrics import ERROR, RecordedMetric, named_metrics
 from confclass.report.study.missing import figures_to_add
-from confclass.results.spelling import ABSTENTION, FULL_KEY, with_decision
+from confclass.results.spelling import FULL_KEY, with_decision
 from confclass.results.tables import KEY
 
 ALL_THRESHOLDS = 21  # a longer sweep is printed at SOME_THRESHOLDS points, and at the best
@@ -29,7 +30,7 @@ def summary_text(
     bounds = [is_bound(combiner, manifest.get("bounds", [])) for combiner in summary["combiner"]]
     summary = with_decision(summary).assign(bound=bounds)
     names = Names(summary)
-    tables = [_summary_table(summary, published, metrics, names)]
+    tables = [_summary_table(summary, published, metrics, names), *abstention_tables(summary, names)]
     if summary.duplicated(FULL_KEY[1:]).any():
         tables.append(_mean_table(summary, metrics[0], names))
     return _page(tables, names)
@@ -80,8 +81,6 @@ def _summary_table(
         columns[metric.heading] = [number(mean, metric.form) for mean in summary[f"{metric.name}_mean"]]
     if lead == ERROR:
         columns["improvement %"] = [number(value, ".1f") for value in summary["improvement"]]
-    for column, heading in ABSTENTION.items():
-        columns[heading] = [number(value) for value in summary.get(column, [])]
     if published is not None and ERROR in metrics:
         printed = published.drop_duplicates(KEY[:-1])[[*KEY[:-1], "published"]]
         columns["published"] = [

@@ -37,7 +37,9 @@ class Details:
             self.top_confidence[at] = reasons.top_confidence
             roster = self.fitted.step_of(position).team.roster
             leaders, which = np.unique(reasons.leader, return_inverse=True)
-            names = [roster[leader].name if leader >= 0 else "" for leader in leaders]
+            # Members that share a name, as those of one ensemble do, are told apart by their numbers.
+            numbered = len({member.name for member in roster}) < len(roster)
+            names = [f"#{m + 1} " * numbered + roster[m].name if m >= 0 else "" for m in leaders.tolist()]
             self.top_member[at] = np.array([self.names.setdefault(n, len(self.names)) for n in names])[which]
 
     def arrays(self) -> dict[str, np.ndarray]:

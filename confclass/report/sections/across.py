@@ -120,7 +120,8 @@ def _tests(ranking: Ranking) -> str:
 def _rank_table(standings: Standings, anchor: str, options: Options, names: Names) -> Table:
     panel, metric = standings.panel, standings.panel.trials[0].metric
     means, single = pd.DataFrame(panel.column("mean")), pd.DataFrame(panel.column("single"))
-    improvement = 100 * metric.sign * (single - means) / single.where(single > 0)
+    is_team = panel.column("combiner") != ""
+    improvement = 100 * metric.sign * (single - means) / single.where(is_team & (single > 0))
     settings = standings.settings.assign(mean=means.mean(), improvement=improvement.mean())
     rows = list(settings[settings["ranked"]].sort_values("rank", kind="stable").itertuples())
     columns = {

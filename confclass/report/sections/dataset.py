@@ -28,11 +28,11 @@ def dataset_section(
     """`settings` are the listed ones. Unless `drawn`, there are no figures, and heat maps are tables."""
     opening = [_verdict(trial, settings), *_cautions(trial, settings)]
     section = Section(trial.title, [*opening, _table(trial, settings, names)])
-    section.parts += abstention_tables(trial, settings, names)
+    section.parts += abstention_tables(settings, names)
     add_sweeps(section, trial, drawn, names)
     section.details += heat_maps(trial, drawn, names)
     if drawn:
-        section.details += dataset_pictures(trial, settings, rows)
+        section.details += dataset_pictures(trial, settings, rows, names)
     section.details += chosen_tables(trial, settings)
     section.details += confusion_tables(trial, settings, rows.confusion[trial], names)
     return section
@@ -151,7 +151,12 @@ def _table(trial: Trial, settings: pd.DataFrame, names: Names) -> Table:
     elif compared:
         strangers = [r for r in rows if settings.loc[r.baseline, "classifier"] != r.classifier]
         otherwise = f", else {baselines[strangers[0].baseline]}" if strangers else ""
-        notes.append(f"Baseline: the row marked base that has the same classifier{otherwise}.")
+        same = (
+            "classifier and decision"
+            if settings.loc[baselines.index, "decision"].nunique() > 1
+            else "classifier"
+        )
+        notes.append(f"Baseline: the row marked base that has the same {same}{otherwise}.")
     if settings["mark"].ne("").any():
         notes[0] += f" Marked {BETTER} if significantly better than it, {WORSE} if significantly worse."
     if settings["borderline"].any():

@@ -8,13 +8,14 @@ from confclass.report.study.trials import Trial
 from confclass.results.spelling import ABSTENTION, FULL_KEY
 
 
-def abstention_tables(trial: Trial, settings: pd.DataFrame, names: Names) -> list[Table]:
-    abstaining = settings[settings[list(ABSTENTION)].notna().any(axis=1)]
+def abstention_tables(settings: pd.DataFrame, names: Names) -> list[Table]:
+    """`settings` has the key, and those columns of ABSTENTION that its run wrote."""
+    held = [name for name in ABSTENTION if name in settings]
+    abstaining = settings[settings[held].notna().any(axis=1)]
     if abstaining.empty:
         return []
-    columns = {heading: [number(value) for value in abstaining[name]] for name, heading in ABSTENTION.items()}
-    title = f"Answers withheld and sets of classes on {trial.title}"
-    return [names.table(title, abstaining.drop(columns="dataset"), columns, ["Means over the folds."])]
+    columns = {ABSTENTION[name]: [number(value) for value in abstaining[name]] for name in held}
+    return [names.table("Answers withheld and sets of classes, means over the folds", abstaining, columns)]
 
 
 def chosen_tables(trial: Trial, settings: pd.DataFrame) -> list[Table]:

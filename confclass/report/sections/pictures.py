@@ -14,6 +14,7 @@ from confclass.report.sections.decisions import recorded
 from confclass.report.sections.row_tables import RowTables, best_first
 from confclass.report.sections.supports import support_pictures
 from confclass.report.statistics.operating import Line
+from confclass.report.study.labels import Names
 from confclass.report.study.metrics import lead_metric
 from confclass.report.study.trials import Trial
 
@@ -21,10 +22,10 @@ KINDS = ["roc", "calibration", "rejection", "sets", "cost", "time", "importance"
 MOST_COLUMNS = 20
 
 
-def dataset_pictures(trial: Trial, settings: pd.DataFrame, rows: RowTables) -> list[Picture]:
+def dataset_pictures(trial: Trial, settings: pd.DataFrame, rows: RowTables, names: Names) -> list[Picture]:
     return [
         *_over_time(trial, settings),
-        *support_pictures(trial, settings, rows.predictions[trial]),
+        *support_pictures(trial, settings, rows.predictions[trial], names),
         *_importance(trial, settings),
         *_hardness(trial, settings, rows.hardness[trial]),
         *_members(trial, settings, rows.top_members[trial]),
@@ -85,9 +86,12 @@ def _members(trial: Trial, settings: pd.DataFrame, rows: pd.DataFrame) -> Iterat
         return
     best = rows["setting"].iloc[0]
     run = next(run for run in settings.loc[best, "runs"] if run.holds("details.csv"))
+    # A member without a name of its own is drawn anew in each fold, so its number means nothing in the next.
+    anonymous = rows["top_member"].str.match(r"#\d+ ").any()
+    rows = rows[rows["fold"] == 1] if anonymous else rows
     placed = rows[["row", "top_member"]].merge(trial.rows_of(run.tables["rows.csv"]))
     caption = (
-        f"The member that counted most for each tested row, under {settings.loc[best, 'name']}. "
-        "In brackets, its share of the rows."
+        f"The member that counted most for each row tested in the first {'fold' if anonymous else 'repeat'}, "
+        f"under {settings.loc[best, 'name']}. In brackets, its share of those rows."
     )
     yield Picture(f"members-{trial.title}", caption, partial(member_map, placed))

@@ -13,6 +13,7 @@ from confclass.results.spelling import FULL_KEY
 MOST_DRAWN = 5  # settings in one figure
 _CONFUSION = ["setting", "actual", "predicted"]
 _HARDNESS = ["setting", "hardness"]
+_NEIGHBOURS = 7  # that hardness counts
 _NO_ROWS = pd.DataFrame()
 
 ByTrial = dict[Trial, pd.DataFrame]
@@ -25,7 +26,9 @@ class RowTables:
     confusion: ByTrial  # setting, actual, predicted and count
     predictions: ByTrial  # the rows of predictions.csv, of the settings that figures show
     hardness: ByTrial  # setting, hardness, and the sum and count of `right`
-    top_members: ByTrial  # setting, row and top_member, of the best setting in which that depends on the row
+    top_members: (
+        ByTrial  # setting, fold, row and top_member, of the best setting in which that depends on the row
+    )
 
 
 def row_tables(listed: ByTrial, drawn: bool) -> RowTables:
@@ -38,7 +41,7 @@ def row_tables(listed: ByTrial, drawn: bool) -> RowTables:
             own = rows[rows["setting"].isin(shown[trial])]
             predictions[trial].append(_by_position(own.drop(columns=FULL_KEY), trial, run))
     for trial, _, rows in _rows(listed if drawn else {}, "details.csv"):
-        # Hardness counts 7 neighbours, so it has few values and needs no bins.
+        rows["hardness"] = (rows["hardness"] * _NEIGHBOURS).round() / _NEIGHBOURS  # ties give values between
         hardness[trial].append(rows.groupby(_HARDNESS)["right"].agg(["sum", "count"]).reset_index())
         first = rows.loc[rows["repeat"] == 1, ["setting", "fold", "row", "top_member"]]
         members[trial].append(first[listed[trial].loc[first["setting"], "ranked"].to_numpy()])

@@ -13,6 +13,7 @@ from confclass.report.rendering.document import Picture
 from confclass.report.statistics import operating
 from confclass.report.statistics.operating import Line
 from confclass.report.statistics.paired import Floats
+from confclass.report.study.labels import Names
 from confclass.report.study.trials import Trial
 
 MOST_POINTS = 4  # decisions marked in one figure
@@ -29,12 +30,19 @@ class Tested(NamedTuple):
     support: Floats | None  # (rows, classes), where the run gives all of it
 
 
-def support_pictures(trial: Trial, settings: pd.DataFrame, predictions: pd.DataFrame) -> Iterator[Picture]:
+def support_pictures(
+    trial: Trial, settings: pd.DataFrame, predictions: pd.DataFrame, names: Names
+) -> Iterator[Picture]:
     if predictions.empty:
         return
     classes = [str(label) for label in trial.data.classes]
     by_setting = dict(iter(predictions.groupby("setting")))
-    shown = settings.loc[list(by_setting)].sort_values("loss", kind="stable")
+    undecided = settings.drop(columns="decision")  # supports come before any decision
+    shown = (
+        undecided.assign(name=names.settings(undecided))
+        .loc[list(by_setting)]
+        .sort_values("loss", kind="stable")
+    )
     tested = {name: _tested(by_setting[index], classes) for index, name in shown["name"].items()}
     supports = {name: rows.support for name, rows in tested.items() if rows.support is not None}
     actual = next(iter(tested.values())).actual  # the same for every setting

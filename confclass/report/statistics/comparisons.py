@@ -59,7 +59,7 @@ def compare(trial: Trial, baselines: Positions, rope: float) -> Trial:
     own = baselines == positions
 
     test = corrected_t_test(losses - losses[baselines], ratio, rope)
-    untested = own | settings["bound"].to_numpy()
+    untested = own | settings["bound"].to_numpy() | settings["echo"].to_numpy()
     added: dict[str, np.ndarray] = {"baseline": baselines}
     # Over every fold, also those that the test counts once, so that it is the difference of the means shown.
     difference = corrected_t_test(trial.scores - trial.scores[baselines], ratio).difference
