@@ -127,7 +127,8 @@ def by_distinct(change: Callable[[Any], Cell], cells: Any) -> np.ndarray:
 
 def composed(text: str) -> str:
     """macOS stores an accent as a character of its own; fixed-width exports pad with NUL."""
-    return unicodedata.normalize("NFC", text).replace("\0", "").replace("\ufeff", "")
+    text = unicodedata.normalize("NFC", text).replace("\ufeff", "")
+    return text.replace("\0", "") if "\0" in text else text
 
 
 def listed(items: Iterable[object], most: int = 8) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from confclass.datasets.formats import parsing
+from confclass.datasets.formats import files, parsing
 from confclass.datasets.grid import Sheet
 from confclass.datasets.loading import load_rows
 from confclass.errors import InputError
@@ -26,6 +26,7 @@ def shrink_sample(monkeypatch):
     monkeypatch.setattr(Sheet, "SAMPLE", 8)
     monkeypatch.setattr(parsing, "_FEWEST_ROWS", 10)
     monkeypatch.setattr(parsing, "_CELLS_AT_ONCE", 1)
+    monkeypatch.setattr(files, "_BLOCK", 64)
 
 
 def assert_same_when_long(monkeypatch, content, **keys):

@@ -51,7 +51,9 @@ def test_single_quotes(separator):
     assert dataset.features["column 2"][:4].tolist() == ["high", "it's", "d'Arc", "'s-Gravenhage"]
 
 
-def test_single_quotes_protect_a_separator():
+def test_single_quotes_protect_a_separator_but_hide_no_open_double_quote():
+    with pytest.raises(InputError, match="does not end"):
+        read(with_cell(7, "town", '"Bern'))
     assert read(with_cell(2, "town", "'Bern, CH'")).features["town"][1] == "Bern, CH"
 
 

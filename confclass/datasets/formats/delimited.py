@@ -10,13 +10,12 @@ from array import array
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import partial
-from itertools import chain, islice
+from itertools import chain, compress, islice
 
 import numpy as np
 
 from confclass import limits
-from confclass.datasets.formats.parsing import Dialect, Parser
+from confclass.datasets.formats.parsing import Block, Dialect, Parser, lines_of, unquoted
 from confclass.datasets.grid import Grid, Record, Sheet, check_size
 from confclass.datasets.spelling import is_number
 from confclass.errors import InputError
@@ -26,58 +25,82 @@ _NAMES = {"\t": "tabs", ";": "semicolons", "|": "pipes", ",": "commas", " ": "sp
 _HINT = re.compile(r'"?sep=(.)"?[ ,;]*', re.IGNORECASE)  # Excel's own notation
 
 
-def read_delimited(grid: Grid, lines: Callable[[], Iterator[str]], line_count: int) -> Sheet:
-    hint = _HINT.fullmatch(next(lines(), ""))
+def read_delimited(grid: Grid, blocks: Callable[[], Iterator[Block]], line_count: int) -> Sheet:
+    hint = _HINT.fullmatch(next(lines_of(blocks()), ""))
     skipped = {*grid.spec.skipped_lines(line_count), *([1] if hint else [])}
-
-    def numbered() -> Iterator[tuple[int, str]]:
-        every = enumerate(lines(), 1)
-        return (each for each in every if each[0] not in skipped) if skipped else every
-
-    sample = list(islice((line for _, line in numbered() if line.strip() and line[0] != "#"), 200))
+    kept = (line for number, line in enumerate(lines_of(blocks()), 1) if number not in skipped)
+    sample = list(islice((line for line in kept if line.strip() and line[0] != "#"), 200))
     grid.separator = separator = grid.spec.separator or (hint[1] if hint else _guess_separator(sample))
     grid.how.append(f"separated by {_NAMES.get(separator, repr(separator))}")
-    # Single quotes also stand for feet and in names, so they protect cells only where that evens the rows.
-    dialect = max(Dialect(separator), Dialect(separator, "'"), key=lambda each: _usual_width(sample, each)[1])
+    dialect = _guess_quote(sample, separator)
     width = _usual_width(sample, dialect)[0]
     if line_count * width > limits.CELLS:
-        check_size(grid.source, sum(map(bool, lines())) - 1, width)
-    parser = Parser(grid, lines, dialect)
-    return Sheet(*_walk(grid.source, numbered(), parser, width), parser.columns)
+        check_size(grid.source, sum(map(bool, lines_of(blocks()))) - 1, width)
+    parser = Parser(grid, blocks, dialect)
+    return Sheet(*_walk(parser, skipped, width), parser.columns)
 
 
-def _walk(
-    source: str, lines: Iterator[tuple[int, str]], parser: Parser, width: int
-) -> tuple[list[Record], np.ndarray]:
-    """The first rows, the last and the odd ones, and the line of every row that is not empty."""
-    separator, quote = parser.dialect
-    padding = f" \t\xa0{separator}{quote}"
-    without_quoted = partial(
-        re.compile(rf"{quote}(?<![^{re.escape(separator)} ]{quote})[^{quote}]*{quote}").sub, "x"
-    )
-    sample, last, starts = [], deque[tuple[int, str]](maxlen=Sheet.SAMPLE), array("q")
-    for number, line in lines:
-        bare = without_quoted(line) if quote in line else line
-        cells = len(bare.split()) if separator == " " else bare.count(separator) + 1
-        is_odd = cells != width or quote in bare or line.lstrip(padding)[:1] in "#`"
-        if is_odd or len(starts) < Sheet.SAMPLE:
-            record = _record(source, number, line, lines, parser)
+def _walk(parser: Parser, skipped: set[int], width: int) -> tuple[list[Record], np.ndarray]:
+    """The first rows, the last and the odd ones; and the line of every row that is not empty."""
+    sample, starts = [], array("q")
+    last = deque[tuple[int, str]](maxlen=Sheet.SAMPLE)
+
+    def one_by_one() -> Iterator[tuple[int, str, bool]]:
+        """Takes each block of plain rows whole, and yields the lines of the other blocks."""
+        for block in parser.blocks():
+            numbers, is_plain = block.numbers, _plain_rows(block.data, parser.dialect, width)
+            if len(starts) >= Sheet.SAMPLE and is_plain.all() and skipped.isdisjoint(numbers):
+                starts.frombytes(np.arange(numbers.start, numbers.stop, dtype=np.int64).tobytes())
+                ending = block.data.rsplit(b"\n", Sheet.SAMPLE + 1)[-Sheet.SAMPLE - 1 : -1]
+                last.extend(enumerate(map(bytes.decode, ending), numbers.stop - len(ending)))
+            else:
+                lines = zip(numbers, block.lines(), is_plain.tolist(), strict=True)
+                yield from (line for line in lines if line[0] not in skipped)
+
+    lines = one_by_one()
+    for number, line, is_plain in lines:
+        if is_plain and len(starts) >= Sheet.SAMPLE:
+            last.append((number, line))
+        else:
+            record = _record(parser, number, line, lines)
             if not record.extent():
                 continue
             sample.append(record)
-        else:
-            last.append((number, line))
         starts.append(number)
-    sample += [_record(source, number, line, iter(()), parser) for number, line in last]
+    sample += [_record(parser, number, line, iter(())) for number, line in last]
     return sorted(sample), np.array(starts)
 
 
-def _record(source: str, number: int, line: str, rest: Iterator[tuple[int, str]], parser: Parser) -> Record:
+def _plain_rows(data: bytes, dialect: Dialect, width: int) -> np.ndarray:
+    """Per line, whether it surely is a whole row of `width` cells, and neither empty nor a comment."""
+    data, separator, quote = dialect.in_ascii(data), dialect.byte.encode(), dialect.quote.encode()
+    if quote in data:  # a quoted cell becomes a letter, or nothing if it is empty
+        opening = rb"%b(?<![^%b \n]%b)" % (quote, re.escape(separator), quote)
+        if 2 * quote in data:
+            data = re.sub(rb"%b%b(?!%b)" % (opening, quote, quote), b"", data)
+        data = re.sub(rb"%b[^%b\n]*%b" % (opening, quote, quote), b"x", data)
+    if separator == b" ":
+        data = b"\n".join(b" ".join(line.split()) for line in data.split(b"\n"))
+    codes = np.frombuffer(data, np.uint8)
+    starts = np.append(0, np.flatnonzero(codes == ord("\n"))[:-1] + 1)
+    is_plain = np.add.reduceat(codes == ord(separator), starts, dtype=np.uint16) == width - 1
+    if quote in data:
+        is_plain &= ~np.logical_or.reduceat(codes == ord(quote), starts)
+    padding = " \t\xa0".encode() + separator
+    if (is_doubtful := np.isin(codes[starts], list(padding + b"#`\n"), kind="table")).any():
+        lines = compress(data.split(b"\n"), is_doubtful)
+        is_plain[is_doubtful] &= [line.lstrip(padding)[:1] not in b"#`" for line in lines]
+    return is_plain
+
+
+def _record(parser: Parser, number: int, line: str, rest: Iterator[tuple[int, str, bool]]) -> Record:
     """The row that starts on a line. A quoted cell may take further lines from `rest`."""
-    taken = [line]
+    source, taken = parser.grid.source, [line]
 
     def further() -> Iterator[str]:
-        for _, more in rest:
+        for its_number, more, _ in rest:
+            if its_number != number + len(taken):  # a whole block has passed without a closing quote
+                return
             taken.append(more)
             yield more
 
@@ -92,7 +115,7 @@ def _record(source: str, number: int, line: str, rest: Iterator[tuple[int, str]]
             'Close its double quote, and write a quote inside a cell as "".'
         ) from None
     check_size(source, 1, len(cells))
-    return Record(number, list(map(parser.dialect.tidy, cells)))
+    return Record(number, list(map(unquoted if "'" in "".join(taken) else str.strip, cells)))
 
 
 def _split(lines: Iterable[str], dialect: Dialect, strict: bool = False) -> Iterator[list[str]]:
@@ -108,8 +131,16 @@ def _usual_width(sample: list[str], dialect: Dialect) -> tuple[int, float]:
     with suppress(csv.Error, ValueError):
         widths.update(map(len, _split(sample, dialect)))
     width = max(widths, key=lambda width: (width > 1, widths[width], width), default=1)
-    rows = widths.total() if dialect.quote == '"' else len(sample)
-    return width, widths[width] / rows if width > 1 else 0
+    return width, widths[width] / widths.total() if width > 1 else 0
+
+
+def _guess_quote(sample: list[str], separator: str) -> Dialect:
+    """A name may start with an apostrophe, so single quotes protect cells only where that evens the rows."""
+    double, single, mark = Dialect(separator), Dialect(separator, "'"), re.escape(separator)
+    is_needed = re.search(rf"(^|{mark}) *'[^'\n]*{mark}[^'\n]*' *({mark}|$)", "\n".join(sample), re.MULTILINE)
+    return (
+        single if is_needed and _usual_width(sample, single)[1] > _usual_width(sample, double)[1] else double
+    )
 
 
 def _guess_separator(sample: list[str]) -> str:

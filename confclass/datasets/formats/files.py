@@ -8,15 +8,16 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import chardet
+import numpy as np
 
 from confclass.datasets.formats.delimited import read_delimited
 from confclass.datasets.formats.frames import read_parquet
 from confclass.datasets.formats.libsvm import is_libsvm, read_libsvm
+from confclass.datasets.formats.parsing import Block, lines_of
 from confclass.datasets.formats.weka import is_arff, read_arff
 from confclass.datasets.formats.workbook import read_workbook
 from confclass.datasets.grid import Grid, check_bytes, composed
@@ -25,7 +26,7 @@ from confclass.datasets.layout.header import Expected
 from confclass.datasets.spec import DatasetSpec
 from confclass.errors import InputError
 
-_BLOCK = 1 << 18  # a text file is never held whole
+_BLOCK = 1 << 19  # a text file is never held whole
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FORMATS = "Save it as CSV, ARFF, KEEL, LIBSVM, .xlsx or Parquet."
 _OTHER_FORMATS = ".xls .numbers .json .jsonl .xml .html .yaml .yml .pdf .sav .rds .mat .npy .bz2 .xz"
@@ -37,6 +38,10 @@ _ENCODING_NAMES = {"cp1252": "Windows-1252", "utf-8-sig": "UTF-8 with a mark"}
 def encoding_of(data: bytes) -> str | None:
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     return found and codecs.lookup(found).name
+
+
+def _line_ends(data: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))  # `bytes.count` is much slower
 
 
 @dataclass
@@ -63,8 +68,9 @@ class File:
                     size += len(block)
                     check_bytes(path.name, size)
                     file.start = file.start or block
-                    file.accented = file.accented or (b"" if block.isascii() else block)
-                    file.line_count += block.count(b"\n") or block.count(b"\r")
+                    if not file.accented and not block.isascii():  # ends with a whole character
+                        file.accented = block = block + stream.readline(_BLOCK)
+                    file.line_count += _line_ends(block) or block.count(b"\r")
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
         return file
@@ -95,25 +101,24 @@ class File:
         if (encoding := grid.spec.encoding or self.encoding) is None:
             raise InputError(f"{grid.source} is not text, nor another format that can be read. {_FORMATS}")
         grid.how.append(_ENCODING_NAMES.get(encoding, encoding.upper()))
-
-        def lines() -> Iterator[str]:
-            return chain.from_iterable(self._blocks(encoding))
-
-        if is_arff(lines()):
-            read_arff(grid, lines())
-        elif grid.spec.separator is None and is_libsvm(lines()):
-            read_libsvm(grid, list(lines()))
+        blocks = partial(self._blocks, encoding)
+        if is_arff(lines_of(blocks())):
+            read_arff(grid, lines_of(blocks()))
+        elif grid.spec.separator is None and is_libsvm(lines_of(blocks())):
+            read_libsvm(grid, list(lines_of(blocks())))
         else:
-            lay_out(grid, read_delimited(grid, lines, self.line_count), expected)
+            lay_out(grid, read_delimited(grid, blocks, self.line_count), expected)
 
     def _stream(self) -> Any:
         return gzip.open(self.path) if self.is_packed else self.path.open("rb")
 
-    def _blocks(self, encoding: str) -> Iterator[list[str]]:
-        """Lines without their ends, many at a time."""
+    def _blocks(self, encoding: str) -> Iterator[Block]:
+        numbers = range(1)
         try:
             with io.TextIOWrapper(self._stream(), encoding) as text:
                 while block := text.read(_BLOCK) + text.readline():
-                    yield composed(block).removesuffix("\n").split("\n")
+                    data = composed(block if block.endswith("\n") else f"{block}\n").encode()
+                    numbers = range(numbers.stop, numbers.stop + _line_ends(data))
+                    yield Block(numbers, data)
         except UnicodeError as error:
             raise InputError(f"{self.path.name} is not {encoding} ({error}). Name its `encoding`.") from None

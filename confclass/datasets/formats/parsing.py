@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import compress, islice, pairwise
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -14,30 +14,53 @@ import pandas as pd
 from confclass.datasets.grid import Cells, Grid, Record, by_distinct
 from confclass.datasets.spelling import decimal_mark, missing_words
 
-_CELLS_AT_ONCE = 400_000
+_CELLS_AT_ONCE = 500_000
 _FEWEST_ROWS = 2_000  # at once, however wide the file
 # Before 3.1, pandas may miss a number's last bit unless it is asked not to.
 _EXACT = {"float_precision": "round_trip"} if pd.__version__.startswith(("2.", "3.0.")) else {}
-_UNIT_SEPARATOR = "\x1f"  # stands in for a separator outside ASCII, which pandas cannot take
+
+
+class Block(NamedTuple):
+    """Whole lines of a text file."""
+
+    numbers: range
+    data: bytes  # UTF-8, with the end of every line
+
+    def lines(self) -> list[str]:
+        return self.data.decode().split("\n")[:-1]
+
+
+def lines_of(blocks: Iterable[Block]) -> Iterator[str]:
+    return chain.from_iterable(map(Block.lines, blocks))
 
 
 class Dialect(NamedTuple):
     separator: str
     quote: str = '"'
 
+    @property
+    def byte(self) -> str:
+        """The separator, or a stand-in for one outside ASCII, which pandas cannot take."""
+        return self.separator if self.separator.isascii() else "\x1f"
+
+    def in_ascii(self, data: bytes) -> bytes:
+        return data if self.separator.isascii() else data.replace(self.separator.encode(), self.byte.encode())
+
     def evened(self, lines: Iterable[str]) -> Iterable[str]:
         """Between runs of spaces, a tab is a space too."""
         return (line.replace("\t", " ").strip() for line in lines) if self.separator == " " else lines
 
-    def tidy(self, cell: str) -> str:
-        cell = cell.strip().replace(_UNIT_SEPARATOR, self.separator)
-        return cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == "'" else cell
+
+def unquoted(cell: str) -> str:
+    """Without spaces and single quotes around it."""
+    cell = cell.strip()
+    return cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == "'" else cell
 
 
 @dataclass
 class Parser:
     grid: Grid
-    lines: Callable[[], Iterator[str]]
+    blocks: Callable[[], Iterator[Block]]
     dialect: Dialect
     lengths: dict[int, int] = field(default_factory=dict)  # in lines, of the rows that take several
 
@@ -49,16 +72,13 @@ class Parser:
         missing = missing_words(self.grid.spec)
         rows = [row.cells for row in sample[:200] if len(row.cells) == width]
         shown = [
-            list(dict.fromkeys(cell for cell in cells if cell not in missing))
+            [cell for cell in dict.fromkeys(cells) if cell not in missing]
             for cells in zip(*rows, strict=True)
         ]
         usual = "," if self.dialect.separator == ";" else "."
-        mark = self.grid.decimal or next(filter(None, map(decimal_mark, shown)), usual)
-        plain = {
-            at
-            for at, cells in enumerate(shown)
-            if re.fullmatch(rf"[-+\deE{mark}]*", "".join(map(str, cells)))
-        }
+        mark = self.grid.decimal or next(filter(None, (decimal_mark(cells[:30]) for cells in shown)), usual)
+        is_plain = re.compile(rf"[-+\deE{mark}]*").fullmatch
+        plain = {at for at, cells in enumerate(shown) if is_plain("".join(map(str, cells)))}
         numeric = plain - set(worded) if len(starts) > len(sample) else set()
 
         values = self._parse(starts, width, range(width), numeric, mark)
@@ -66,7 +86,7 @@ class Parser:
             values |= self._parse(starts, width, failed)
         columns = [Cells(values[at]) for at in range(width)]
         for at in numeric.difference(failed):
-            columns[at] = Cells(values[at], partial(self._written, starts, width, at), shown[at], mark)
+            columns[at] = Cells(values[at], partial(self._written, starts, width, at), shown[at][:30], mark)
         return columns
 
     def _written(self, starts: np.ndarray, width: int, position: int) -> np.ndarray:
@@ -82,11 +102,11 @@ class Parser:
     ) -> dict[int, np.ndarray]:
         """By position. A column of `numeric` that holds anything else than finite numbers is left out."""
         values = {at: np.empty(len(starts), float if at in numeric else object) for at in wanted}
-        separator = self.dialect.separator if self.dialect.separator.isascii() else _UNIT_SEPARATOR
-        header, done = separator.join(map(str, range(width))), 0
-        for text in self._chunks(starts, max(_CELLS_AT_ONCE // width, _FEWEST_ROWS)):
+        separator = self.dialect.byte
+        header, done = f"{separator.join(map(str, range(width)))}\n".encode(), 0
+        for pieces in self._chunks(starts, max(_CELLS_AT_ONCE // width, _FEWEST_ROWS)):
             frame = pd.read_csv(
-                io.BytesIO(f"{header}\n{text.replace(self.dialect.separator, separator)}\n".encode()),
+                io.BytesIO(self.dialect.in_ascii(b"".join([header, *pieces]))),
                 sep=separator,
                 quotechar=self.dialect.quote,
                 decimal=mark,
@@ -102,22 +122,36 @@ class Parser:
             )
             for at in list(values):
                 cells = frame[str(at)].to_numpy()
-                if at not in numeric:
-                    values[at][done : done + len(frame)] = by_distinct(self.dialect.tidy, cells)
-                elif cells.dtype.kind in "iuf" and not np.isinf(cells).any():
-                    values[at][done : done + len(frame)] = cells
-                else:
+                if at in numeric and (cells.dtype.kind not in "iuf" or np.isinf(cells).any()):
                     del values[at]
+                else:
+                    values[at][done : done + len(frame)] = cells if at in numeric else self._tidied(cells)
             done += len(frame)
         assert done == len(starts), "pandas and the walk over the lines disagree on the rows"
         return values
 
-    def _chunks(self, starts: np.ndarray, rows: int) -> Iterator[str]:
-        is_kept = np.zeros(starts.max(initial=0) + max(self.lengths.values(), default=1), dtype=bool)
-        is_kept[starts] = True
-        for start, length in self.lengths.items():
-            is_kept[start : start + length] = is_kept[start : start + 1].any()
-        lines = self.lines()
-        for first, end in pairwise([1, *starts[rows::rows], len(is_kept)] if len(starts) else []):
-            kept = compress(islice(lines, end - first), is_kept[first:end].tolist())
-            yield "\n".join(self.dialect.evened(kept))
+    def _tidied(self, cells: np.ndarray) -> np.ndarray:
+        def tidy(cell: str) -> str:
+            return unquoted(cell.replace(self.dialect.byte, self.dialect.separator))
+
+        is_tidy = all(isinstance(cell, str) and tidy(cell) == cell for cell in set(cells.tolist()))
+        return cells if is_tidy else by_distinct(tidy, cells)
+
+    def _chunks(self, starts: np.ndarray, size: int) -> Iterator[list[bytes]]:
+        """The text of those rows, in portions of at least `size` lines that end where a row ends."""
+        long = np.intersect1d(list(self.lengths), starts, assume_unique=True).tolist() if self.lengths else []
+        further = [start + step for start in long for step in range(1, self.lengths[start])]
+        kept, goes_on = np.sort(np.append(starts, further).astype(int)), set(further)
+        pieces, count = [], 0
+        for block in self.blocks():
+            numbers = block.numbers
+            first, end = np.searchsorted(kept, [numbers.start, numbers.stop])
+            if end - first == len(numbers) and self.dialect.separator != " ":
+                pieces.append(block.data)
+            elif end > first:
+                lines = compress(block.lines(), np.isin(numbers, kept[first:end]))
+                pieces.append("\n".join([*self.dialect.evened(lines), ""]).encode())
+            count += end - first
+            if pieces and (end == len(kept) or (count >= size and numbers.stop not in goes_on)):
+                yield pieces
+                pieces, count = [], 0

@@ -56,13 +56,12 @@ class Column:
     def numbers(self) -> np.ndarray | None:
         """Per row, with NaN where missing. None if any cell is text."""
         values = self.source.values
-        if (
-            values.dtype == object
-            or (self.source.sample and self.mark != self.source.mark)
-            or np.isinf(values).any()
-        ):
+        is_other_mark = self.source.sample and self.mark != self.source.mark
+        if values.dtype == object or is_other_mark or np.isinf(values).any():
             return None if np.isnan(self.values).any() else np.append(self.values, np.nan)[self.codes]
         values = values if len(self.rows) == len(values) else values[self.rows]
+        if not self.grid.spec.missing:
+            return values
         is_missing = np.isin(values, spelling.numbers(self.grid.spec.missing, "."))
         return np.where(is_missing, np.nan, values) if is_missing.any() else values
 
