@@ -12,7 +12,6 @@ import pandas as pd
 EXAMPLES = Path(__file__).parents[1] / "configs" / "examples"
 WEATHER = {
     "temp": "temperature",
-    "humid": "humidity",
     "wind_speed": "wind",
     "precip": "rain",
     "pressure": "pressure",
@@ -23,17 +22,18 @@ WEATHER = {
 def flights_with_weather(folder: Path) -> pd.DataFrame:
     flights = pd.read_csv(folder / "flights.csv.zip", parse_dates=["time_hour"])
     weather = pd.read_csv(folder / "weather.csv", parse_dates=["time_hour"])
-    weather["time_hour"] += pd.Timedelta(hours=2)  # only what was known well before the departure
+    weather["time_hour"] += pd.Timedelta(hours=1)  # only what was known before the departure
     joined = flights.merge(weather[["origin", "time_hour", *WEATHER]], how="left", on=["origin", "time_hour"])
-    # A flight with no arrival delay was cancelled or diverted.
-    is_disrupted = joined["arr_delay"].isna() | (joined["arr_delay"] >= 60)
+    joined = joined.dropna(subset="arr_delay")  # cancelled or diverted
     table = pd.DataFrame(
         {
             "flight": joined["carrier"] + joined["flight"].astype(str),
             "departure": pd.to_datetime(joined[["year", "month", "day", "hour", "minute"]]),
             **joined[["carrier", "origin", "distance"]],
+            "gate_delay": joined["dep_delay"],
             **joined[list(WEATHER)].rename(columns=WEATHER).round(2),
-            "outcome": np.where(is_disrupted, "disrupted", "fine"),
+            "arrival_delay": joined["arr_delay"],
+            "outcome": np.where(joined["arr_delay"] >= 30, "late", "fine"),
         }
     )
     return table.sort_values("departure", kind="stable")
@@ -48,4 +48,4 @@ if __name__ == "__main__":
     year = flights_with_weather(Path(sys.argv[1]))
     in_december = year["departure"].dt.month == 12
     write(year[~in_december], 3000, "flights.csv")
-    write(year[in_december].drop(columns="outcome"), 40, "flights-new.csv")
+    write(year[in_december].drop(columns=["arrival_delay", "outcome"]), 40, "flights-new.csv")

@@ -1,5 +1,6 @@
 """The configs that `init` writes."""
 
+import logging
 import os
 import re
 import shlex
@@ -14,10 +15,14 @@ from confclass.datasets.bundled import BUNDLED
 from confclass.datasets.dataset import Dataset
 from confclass.datasets.loading import load
 from confclass.datasets.spec import DatasetSpec
+from confclass.datasets.table import Encoding
 from confclass.errors import InputError
 from confclass.experiment.planning.planned_dataset import announce
+from confclass.metrics.false_results import leak_warnings
 from confclass.pipeline.defaults import RECOMMENDED
 from confclass.resources import CONFIGS
+
+log = logging.getLogger(__name__)
 
 PAPERS = ["pima.yaml", "balance.yaml", "kde-bagging.yaml", "published.csv"]
 
@@ -78,6 +83,9 @@ def write_starter(folder: Path, data: Path, options: dict[str, Any]) -> list[str
     spec = DatasetSpec.parse(options)
     dataset = load(spec, Path())
     announce(dataset)
+    table = Encoding.learn(dataset.features).encode(dataset.features)
+    for warning in leak_warnings(table.values, list(dataset.features), dataset.labels):
+        log.warning(warning)
 
     stem = re.sub(r"[/\\:\x00-\x1f]", "-", spec.name).lstrip(".") or "data"
     path = folder / f"{stem}.yaml"
