@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import shutil
 from pathlib import Path
 
 import pytest
@@ -20,8 +19,9 @@ pytestmark = pytest.mark.usefixtures("here")
 
 
 def test_the_tutorial_runs_as_typed():
-    for name in ("loans.csv", "new.csv"):
-        shutil.copy(CONFIGS / "examples" / name, name)
+    # A tenth of the rows, and two folds, keep the suite quick; all else is as typed.
+    for name in ("flights.csv", "flights-new.csv"):
+        write(name, "\n".join((CONFIGS / "examples" / name).read_text().splitlines()[::10]))
     page, commands = (DOCS / "tutorial.md").read_text(encoding="utf-8"), 0
     for language, block in re.findall(r"```(sh|yaml)\n(.*?)```", page, re.DOTALL):
         if language == "yaml":
@@ -29,12 +29,11 @@ def test_the_tutorial_runs_as_typed():
             continue
         for program, *arguments in map(shlex.split, block.splitlines()):
             assert program == "confclass"
-            # Two folds in place of ten keep the suite quick; all else is as typed.
-            quick = ["--set", "cv.folds=2"] if arguments[0] in ("run", "sweep", "predict") else []
+            quick = ["--set", "cv.folds=2"] if arguments[0] in ("run", "fit") else []
             call(*arguments, *quick)
             commands += 1
-    assert commands >= 6 and Path("results/report.html").exists()
-    assert len(Path("predictions.csv").read_text().splitlines()) == 4
+    assert commands >= 6 and Path("results/decide/report.html").exists()
+    assert len(Path("predictions.csv").read_text().splitlines()) == 5
 
 
 @pytest.mark.parametrize("name", ["diversity", "own-data", "own-method", "parameter-grid"])
