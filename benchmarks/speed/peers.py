@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 import sklearn
 from deslib.dcs import OLA
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.neighbors import KernelDensity, KNeighborsClassifier
@@ -27,32 +27,33 @@ DATA = Path(__file__).parents[2] / "data"
 Fold = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 
-class OnColumns(ClassifierMixin, BaseEstimator):
-    """A classifier that sees some of the columns."""
+class OnColumns:
+    """Makes the classifier after it see some of the columns, at the cost of one slice a call."""
 
-    def __init__(self, model: BaseEstimator, columns: list[int]) -> None:
-        self.model, self.columns = model, columns
+    columns: list[int]
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "OnColumns":
-        self.classes_ = self.model.fit(X[:, self.columns], y).classes_
-        return self
+    def fit(self, X: np.ndarray, y: np.ndarray) -> BaseEstimator:
+        return super().fit(X[:, self.columns], y)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.model.predict(X[:, self.columns])
-
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        return self.model.predict_proba(X[:, self.columns])
+        return super().predict(X[:, self.columns])
 
 
-def subset_team(member: Callable[[], BaseEstimator], X: np.ndarray, y: np.ndarray) -> list[OnColumns]:
-    columns = range(X.shape[1])
-    return [
-        OnColumns(member(), list(s)).fit(X, y) for size in columns for s in combinations(columns, size + 1)
-    ]
+class SlicedQDA(OnColumns, QuadraticDiscriminantAnalysis):
+    pass
 
 
-def ola(member: Callable[[], BaseEstimator], X: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
-    return OLA(subset_team(member, X, y), k=20, random_state=0).fit(X, y).predict(new)
+class SlicedKNN(OnColumns, KNeighborsClassifier):
+    pass
+
+
+def ola(member: Callable[[], OnColumns], X: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
+    team, columns = [], range(X.shape[1])
+    for subset in (subset for size in columns for subset in combinations(columns, size + 1)):
+        team.append(member())
+        team[-1].columns = list(subset)
+        team[-1].fit(X, y)
+    return OLA(team, k=20, random_state=0).fit(X, y).predict(new)
 
 
 def bagged_densities(X: np.ndarray, y: np.ndarray, new: np.ndarray, **options: object) -> np.ndarray:
@@ -73,14 +74,14 @@ def bagged_densities(X: np.ndarray, y: np.ndarray, new: np.ndarray, **options: o
 
 
 FORMS: dict[str, dict[str, Fold]] = {
-    "pima": {"QDA": partial(ola, partial(QuadraticDiscriminantAnalysis, priors=[0.5, 0.5]))},
+    "pima": {"QDA": partial(ola, partial(SlicedQDA, priors=[0.5, 0.5]))},
     "vehicle": {
         f"{tree}, leaves of {leaf}": partial(bagged_densities, algorithm=tree, leaf_size=leaf)
         for tree in ("kd_tree", "ball_tree")
         for leaf in (40, 1000)
     },
     "balance": {
-        search: partial(ola, partial(KNeighborsClassifier, 3, weights="distance", algorithm=search))
+        search: partial(ola, partial(SlicedKNN, 3, weights="distance", algorithm=search))
         for search in ("kd_tree", "brute")
     },
 }
