@@ -24,19 +24,21 @@ from confclass.classifiers.compiled.compiler import (
     draw,
     helper,
 )
+from confclass.core.arrays import Integers
 
 _BETTER = 1 + 1e-12  # a split must be this much purer than the best so far, so the first of equals wins
 
 
 @helper
 def _best_cut(
-    values: Reals1, rows: Ints1, labels: Ints1, counts: Ints1, sizes: Reals1, left: OutReals1, min_leaf: int
+    values: Reals1, rows: Ints1, labels: Ints1, counts: Ints1, sizes: Integers, left: Integers, min_leaf: int
 ) -> tuple[float, float]:
     """The highest purity of a cut between sorted rows, and its threshold.
 
     Purity is Σ size² / total over each side's classes, for both sides. It rises as Gini's impurity falls.
     """
-    on_left = on_right = squares_left = squares_right = purity = threshold = 0.0
+    on_left = on_right = squares_left = squares_right = 0
+    purity = threshold = 0.0
     for label in range(len(sizes)):
         left[label] = 0
         on_right += sizes[label]
@@ -45,14 +47,15 @@ def _best_cut(
     for place in range(len(rows)):
         row = rows[place]
         value = values[row]
-        if value > below:
-            scaled = squares_left * on_right + squares_right * on_left
-            if scaled > purity * _BETTER * on_left * on_right and min(on_left, on_right) >= min_leaf:
-                purity = scaled / (on_left * on_right)
-                middle = (below + value) / 2
-                threshold = middle if middle < value else below
-            below = value
-        label, count = labels[row], float(counts[row])
+        scaled = float(squares_left) * on_right + float(squares_right) * on_left
+        # One test that seldom holds is quicker than a test for each new value, which is hard to predict.
+        better = (scaled if value > below else 0.0) > purity * _BETTER * (on_left * on_right)
+        if better and min(on_left, on_right) >= min_leaf:
+            purity = scaled / (on_left * on_right)
+            middle = (below + value) / 2
+            threshold = middle if middle < value else below
+        below = value
+        label, count = labels[row], np.int64(counts[row])
         squares_left += count * (2 * left[label] + count)
         squares_right -= count * (2 * (sizes[label] - left[label]) - count)
         left[label] += count
@@ -68,8 +71,8 @@ def _purity_at(
     rows: Ints1,
     labels: Ints1,
     counts: Ints1,
-    sizes: Reals1,
-    left: OutReals1,
+    sizes: Integers,
+    left: Integers,
     min_leaf: int,
 ) -> float:
     for label in range(len(sizes)):
@@ -77,7 +80,7 @@ def _purity_at(
     for place in range(len(rows)):
         row = rows[place]
         left[labels[row]] += np.int64(counts[row]) * (values[row] <= threshold)
-    on_left = on_right = squares_left = squares_right = 0.0
+    on_left = on_right = squares_left = squares_right = 0
     for label in range(len(sizes)):
         right = sizes[label] - left[label]
         on_left += left[label]
@@ -142,7 +145,7 @@ def grow(
         for place in range(total):
             order[column, drawn] = ranked[column, place]
             drawn += counts[ranked[column, place]] > 0
-    scratch, tallies = np.empty((2, total), np.uint32), np.empty((2, classes), np.float64)
+    scratch, tallies = np.empty((2, total), np.uint32), np.empty((2, classes), np.int64)
     goes_left, spare, sizes, left = scratch[0], scratch[1], tallies[0], tallies[1]
     waiting = np.empty((total + 2, 4), np.uint32)  # node, start, stop, depth
     waiting[0, 0], waiting[0, 1], waiting[0, 2], waiting[0, 3] = 0, 0, drawn, 0
@@ -153,7 +156,7 @@ def grow(
         pending -= 1
         node, depth = waiting[pending, 0], np.int64(waiting[pending, 3])
         start, stop = np.int64(waiting[pending, 1]), np.int64(waiting[pending, 2])
-        rows, size = order[any_list, start:stop], 0.0
+        rows, size = order[any_list, start:stop], 0
         for label in range(classes):
             sizes[label] = 0
         for place in range(len(rows)):
@@ -202,7 +205,12 @@ def grow(
         middle = start
         for each in range(lists):
             column = 0 if random_cuts else np.int64(columns[each])
-            middle = start + _partition(order[column, start:stop], goes_left, spare)
+            # A column that is constant here stays so below, and its list is not read again.
+            if (
+                column == any_list
+                or values[column, order[column, start]] < values[column, order[column, stop - 1]]
+            ):
+                middle = start + _partition(order[column, start:stop], goes_left, spare)
         for child, first, last in ((nodes + 1, middle, stop), (nodes, start, middle)):
             waiting[pending, 0], waiting[pending, 1] = child, first
             waiting[pending, 2], waiting[pending, 3] = last, depth + 1
