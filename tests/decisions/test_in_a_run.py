@@ -8,9 +8,13 @@ import pandas as pd
 import pytest
 
 import confclass
+from confclass.core.parameters import written
+from confclass.decisions import Decision
+from confclass.metrics import BUILT_IN
 from confclass.resources import CONFIGS
 from tests.cli.commands import call, write
 
+PAGE = (Path(__file__).parents[2] / "docs/decisions.md").read_text(encoding="utf-8")
 LOANS = """\
 dataset: {path: loans.csv, target: outcome, drop: customer}
 ensemble: {method: bagging, size: 5, features: 3}
@@ -99,7 +103,15 @@ def test_a_saved_model_keeps_its_decision_and_says_what_it_could_not_meet():
 
 
 def test_the_manuals_own_decision_runs():
-    page = (Path(__file__).parents[2] / "docs/decisions.md").read_text(encoding="utf-8")
-    write("margin.py", re.search(r"```python\n(# margin.py.*?)```", page, re.DOTALL)[1])
+    write("margin.py", re.search(r"```python\n(# margin.py.*?)```", PAGE, re.DOTALL)[1])
     table, _ = predicted_with("{method: margin.Margin, drop: 20}")
     assert 0.7 < table["answered"].mean() < 0.95
+
+
+def test_the_manual_has_every_metric_and_every_decision_with_its_defaults():
+    table = PAGE.split("\n## Decisions\n")[1].split("\n\n")[0]
+    rows = dict(re.findall(r"^\| `(\w+)` \|([^|]*)\|", table, re.MULTILINE))
+    for name, decision in Decision.catalogue().items():
+        defaults = {key: value or "null" for key, value in re.findall(r"`(\w+)=?([^`]*)`", rows[name])}
+        assert defaults == {key: written(value) for key, value in decision.defaults().items()}
+    assert [name for name in BUILT_IN if f"`{name}`" not in PAGE] == []

@@ -19,6 +19,7 @@ from confclass.experiment.models.environment import Environment
 from confclass.experiment.models.recipe import TrainingTable
 from confclass.files import write_whole
 
+# Raise it when a stored name changes its meaning, and translate the older formats in `Archive.read`.
 FORMAT = 1
 SUFFIX = ".confclass"
 

@@ -6,18 +6,16 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from confclass.errors import InputError
 from confclass.experiment.config.own_code import OwnCode
-from confclass.experiment.execution.fold import RunError, thread_pools
+from confclass.experiment.execution.fold import thread_pools
 from confclass.experiment.models.archive import Archive
 from confclass.experiment.models.model import Model, module_digests, running
 from confclass.experiment.models.recipe import Recipe, State
 from confclass.experiment.models.setting_text import from_yaml, setting_of
 from confclass.metrics import find_metrics
 
-_OWN_CODE = "A module of your own belongs beside the model file or in the working folder; install a library."
+_OWN_CODE = "If the module is your own, put it beside the model file or in the working folder."
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
@@ -48,15 +46,27 @@ def open_model(path: Path, warned: list[str]) -> Model:
     if differences:
         warned.append(
             f"{path} was written with {differences}, so it is fitted again from its training rows, and its "
-            "supports may differ a little. To spare that wait, save it anew: confclass fit MODEL --out FILE."
+            "supports may differ a little. To spare that wait, save it anew with `confclass fit MODEL`."
         )
-    try:
-        with running(own_code, warned):
-            state: State = recipe.train() if differences else _unpickled(archive.state, path, archive)
-    except RunError as error:
-        raise InputError(f"{path} cannot be fitted again here: {error}. {_needs(archive)}") from error
+    with running(own_code, warned):
+        state = (
+            _fitted_again(recipe, path, archive) if differences else _unpickled(archive.state, path, archive)
+        )
     warned += state.pipeline.warnings  # whoever is handed a model that answers no row should hear why
     return Model(manifest.name, manifest.scores, manifest.chosen_among, recipe, state, own_code, folder)
+
+
+def _fitted_again(recipe: Recipe, path: Path, archive: Archive) -> State:
+    table = recipe.table
+    try:
+        state = recipe.train()
+        # A member that was fitted under other versions may open well, and fail only when it is asked.
+        next(state.pipeline.outcomes(state.encoding.encode(table.features, table.outputs).take(slice(1))))
+    except MemoryError:
+        raise
+    except Exception as error:  # an object of another version can fail in any way
+        raise InputError(f"{path} cannot be fitted again here: {error}. {_needs(archive)}") from error
+    return state
 
 
 def _code_folder(path: Path, archive: Archive) -> Path:
@@ -75,11 +85,15 @@ def _recipe(archive: Archive, objects: list[Any], path: Path) -> tuple[Recipe, d
         find_metrics(values["metrics"])
         training = values["scale"], values["seed"], values["metrics"], values.get("costs")
     except InputError as error:
-        was_import = isinstance(error.__cause__, ImportError | AttributeError | InputError)
-        cause = str(error).partition(" Give MODULE")[0]
-        raise InputError(f"{path}: {cause} {_OWN_CODE if was_import else _needs(archive)}") from error
-    except (yaml.YAMLError, LookupError, TypeError) as error:
-        raise InputError(f"{path} has a damaged setting.yaml. Write it anew with `confclass fit`.") from error
+        # The remedy for a config, to write the path another way, is of no use here.
+        cause, is_import, _ = str(error).partition(" Give MODULE")
+        remedy = _OWN_CODE if is_import else ""
+        raise InputError(f"{path}: {cause} {_needs(archive)} {remedy}".strip()) from error
+    except Exception as error:  # the text was changed, or an object of another version fails as it is checked
+        raise InputError(
+            f"{path} has a setting that is damaged or cannot be built ({type(error).__name__}: {error}). "
+            f"{_needs(archive)}"
+        ) from error
     return Recipe(setting, *training, archive.manifest.reading, archive.table), values
 
 
@@ -89,10 +103,10 @@ def _unpickled(content: bytes, path: Path, archive: Archive) -> Any:
     except MemoryError:
         raise
     except Exception as error:  # an object of another version can fail in any way as it is rebuilt
-        remedy = f"{_OWN_CODE} " if isinstance(error, ImportError | AttributeError) else ""
+        remedy = _OWN_CODE if isinstance(error, ImportError) else ""
         raise InputError(
             f"{path} holds an object that cannot be opened here ({type(error).__name__}: {error}). "
-            f"{remedy}{_needs(archive)}"
+            f"{_needs(archive)} {remedy}".strip()
         ) from error
 
 
