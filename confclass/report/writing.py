@@ -22,6 +22,7 @@ from confclass.report.study.metrics import choose_metric, held_metrics
 from confclass.report.study.missing import figures_to_add
 from confclass.report.study.narrowing import wanted_settings
 from confclass.report.study.options import Options
+from confclass.report.study.panels import panels
 from confclass.report.study.trials import Trial, gather
 from confclass.results.reading import read_runs
 from confclass.results.tables import to_csv
@@ -80,7 +81,7 @@ def write_report(
     note(f"Wrote {path / 'report.html'}, comparisons.csv{f' and {FIGURES}/' if pdfs else ''}")
 
     if form == "latex":
-        return _latex(sections, len(trials) >= FEWEST_DATASETS and not full, latex_width)
+        return _latex(sections, not full and _is_one_study(trials), latex_width)
     return (
         comparisons
         if form == "csv"
@@ -100,11 +101,19 @@ def _narrowed(trials: list[Trial], only: Sequence[str], baseline: str | None, na
     return narrowed
 
 
+def _is_one_study(trials: list[Trial]) -> bool:
+    """Whether one table across data sets has enough of them for its tests, and lacks none."""
+    datasets = {trial.data.data_sha256 for trial in trials}
+    return len(datasets) >= FEWEST_DATASETS and any(
+        len(panel.trials) + len(panel.unscored) == len(datasets) for panel in panels(trials)
+    )
+
+
 def _latex(sections: list[Section], is_study: bool, width: float | None) -> str:
     """A study's paper wants the tables across the data sets, and not one for each."""
-    leading = [part for section in sections if section.leads for part in section.parts]
-    if not (is_study and leading):
+    if not is_study:
         return sections_latex(sections, width)
+    leading = [part for section in sections if section.leads for part in section.parts]
     return tables_latex([*leading, _LATEX_HINT], width)
 
 

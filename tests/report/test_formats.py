@@ -43,7 +43,7 @@ def test_latex_has_rules_bold_and_marks(folder, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 @pytest.mark.usefixtures("without_page")
-@pytest.mark.parametrize(("columns", "options"), [("onecolumn", ["--full"]), ("twocolumn", [])])
+@pytest.mark.parametrize(("columns", "options"), [("onecolumn", []), ("twocolumn", ["--latex-width", "469"])])
 def test_latex_compiles_and_fits_the_page(folder, tmp_path, columns, options):
     text = run_report(shutil.copytree(folder, tmp_path / "copy"), "--format", "latex", *options).stdout
     # Without its box, a table that is too wide is reported.

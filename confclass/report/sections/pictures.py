@@ -72,6 +72,8 @@ def _hardness(trial: Trial, settings: pd.DataFrame, details: pd.DataFrame) -> It
     for index, name in best_first(settings.loc[details["setting"].unique()])["name"].items():
         own = details[details["setting"] == index]
         lines[name] = Line(own["hardness"].to_numpy(), 100 * (1 - own["sum"] / own["count"]).to_numpy())
+    if not lines:  # only bounds ran
+        return
     easy = details.loc[details["hardness"] == 0, "count"].sum() / details["count"].sum()
     caption = (
         "Error against hardness: the share of a row's 7 nearest training rows that are of another class. "

@@ -21,7 +21,7 @@ def figures_to_add(manifests: Sequence[Mapping[str, Any]], asked_only: bool) -> 
     if asked_only:
         return missing
     if not keys & {"metrics", "decision"} and any(len(data["classes"]) > 2 for data in datasets):
-        missing.append("--predictions and `metrics` in the config, for ROC curves of more than two classes")
+        missing.append("`metrics` in the config, for ROC curves of more than two classes")
     if "details.csv" not in files:
         missing.append("--details, for error against hardness and a map of the members")
     if "importance.csv" not in files:
