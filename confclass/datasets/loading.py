@@ -102,12 +102,17 @@ def _typed(grid: Grid, roles: Roles) -> Dataset:
         else:
             taken.remove(time)
 
-    columns = {name: Column(grid, name, rows) for name in grid.columns if name not in taken - roles.saved}
-    schema.decimal = share_mark(columns.values())
-    free = [column for name, column in columns.items() if name not in roles.saved]
-    plain, date_columns = typed_features(grid, free, roles)
-    times, schema.dates = learn_dates([Column(grid, name, rows) for name in dates if name not in roles.drop])
-    features = pd.DataFrame(plain | date_features(times, schema.dates), index=target.index, copy=False)
+    columns = {name: Column(grid, name, rows) for name in grid.columns if name != roles.target}
+    schema.decimal = share_mark([column for name, column in columns.items() if name not in taken])
+    for member, named in roles.outputs.items():
+        schema.outputs[member] = learn_outputs(member, named, columns, schema)
+    taken.update(schema.needed)  # so far, the columns of `outputs`
+    plain, date_columns = typed_features(
+        grid, [columns[name] for name in columns if name not in taken], roles
+    )
+    times, schema.dates = learn_dates([columns[name] for name in dates if name not in roles.drop])
+    schema.dropped = sorted(roles.drop.difference(grid.columns))
+    features = pd.DataFrame(plain | date_features(times, schema), index=target.index, copy=False)
     if features.empty and not roles.outputs:
         raise InputError(
             f"{grid.source} has no column to learn from, besides the target {roles.target!r}. "
@@ -115,9 +120,6 @@ def _typed(grid: Grid, roles: Roles) -> Dataset:
         )
     levels = [list(cells.categories) if cells.dtype == "category" else None for cells in plain.values()]
     schema.features = dict(zip(plain, learn_features(features.iloc[:, : len(plain)], levels), strict=True))
-    schema.outputs = {
-        member: learn_outputs(member, own, columns, schema) for member, own in roles.outputs.items()
-    }
     if outputs := read_outputs(columns, schema):
         grid.warnings += warn_of_reversed(outputs, labels, schema)
 

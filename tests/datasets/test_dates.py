@@ -82,5 +82,14 @@ def test_the_time_column_sorts_and_is_a_feature_only_on_request():
     assert numbered.aside["cv.time"].tolist() == numbered.features["applied"].tolist() == list(range(5, 29))
 
 
+def test_drop_takes_a_feature_made_from_dates():
+    dataset = dated([day.date() for day in DAYS], dates="applied", drop=["Applied (days)", "applied (month)"])
+    assert (
+        list(dataset.features)[4:]
+        == list(load_rows("loans.csv", dataset.schema).features)[4:]
+        == ["applied (weekday)"]
+    )
+
+
 def test_dates_that_no_key_names_are_offered():
     assert dated([day.date() for day in DAYS]).date_columns == ["applied"]

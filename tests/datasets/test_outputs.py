@@ -66,7 +66,7 @@ def test_small_percentages_in_new_rows_stay_percentages():
     [
         (SCORES, {"cnn": "cn_*"}, r"matches 'cn_\*'"),
         (SCORES.drop(columns="cnn_bee"), None, "no column for the class 'bee'"),
-        (SCORES.assign(cnn_cats=0), None, "'cats' is no class. Did you mean 'cat'"),
+        (SCORES.assign(cnn_cat=0, cnn_cats=SUPPORTS[:, 2]), None, "'cats' is no class. Did you mean 'cat'"),
         (changed(1, cnn_cat=-2.5), None, r"line 3\).*`logits: \[cnn\]`"),
         (changed(1, cnn_cat=0.9), None, r"line 3\).*`logits: \[cnn\]`"),
         (changed(2, cnn_cat=None), None, r"line 4\): only some cells"),
@@ -87,6 +87,10 @@ def test_a_test_file_with_a_layout_and_a_class_of_its_own():
     np.testing.assert_allclose(
         dataset.outputs.supports[:, 0], np.insert(np.tile(SUPPORTS, (2, 1)), 1, 0, axis=1)
     )
+
+
+def test_a_pattern_leaves_other_columns_as_features():
+    assert list(scores(SCORES.assign(cnn_embedding=range(6))).features) == ["cnn_embedding"]
 
 
 def test_columns_that_look_like_outputs_are_offered():

@@ -87,7 +87,7 @@ def conform(grid: Grid, rows: np.ndarray, schema: Schema) -> tuple[pd.DataFrame,
     grid.warnings += warnings
     for name, levels in known.items():
         features[name] = features[name].cat.set_categories(sorted({*levels, *features[name].cat.categories}))
-    for name, values in date_features(times, schema.dates).items():
+    for name, values in date_features(times, schema).items():
         features[name] = values
     return features, read_outputs(columns, schema)
 

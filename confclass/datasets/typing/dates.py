@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from confclass.datasets.schema import DateColumn
+from confclass.datasets.schema import DateColumn, Schema
 from confclass.datasets.typing.column import Column
 
 _ISO = "ISO8601"
@@ -38,6 +38,8 @@ def read_dates(column: Column, trained: str | None = None) -> tuple[pd.Series, s
     if times.isna().any():
         like = f" like {best}" if known or times.count() else ""
         remedy = "Correct it, list it under `missing`, or give the `date_format`, such as '%d/%m/%Y'."
+        if np.isfinite(column.values).all() and not times.count():
+            remedy = "If it is a spreadsheet's serial number, format the column as dates there."
         column.refuse(times.isna().argmax(), f"is not a date{like}. {remedy}")
     for form, other in readings.items():
         if not known and other.notna().all() and (other != times).any():
@@ -60,17 +62,23 @@ def learn_dates(columns: list[Column]) -> tuple[dict[str, pd.Series], dict[str, 
     return times, learned
 
 
-def date_features(times: Mapping[str, pd.Series], learned: Mapping[str, DateColumn]) -> dict[str, np.ndarray]:
-    features = {}
+def feature_names(columns: list[str]) -> list[str]:
+    own = [f"{name} ({part})" for name in columns for part in ("month", "weekday", "hour", "days")]
+    return own + [f"{first} to {second} (days)" for first, second in combinations(columns, 2)]
+
+
+def date_features(times: Mapping[str, pd.Series], schema: Schema) -> dict[str, np.ndarray]:
+    made = []  # in the order of `feature_names`
     for name, time in times.items():
-        features[f"{name} (month)"] = time.dt.month
-        features[f"{name} (weekday)"] = time.dt.day_of_week + 1
-        if learned[name].has_hour:
-            features[f"{name} (hour)"] = time.dt.hour
-        features[f"{name} (days)"] = (time - learned[name].earliest) / _DAY
-    for first, second in combinations(times, 2):
-        features[f"{first} to {second} (days)"] = (times[second] - times[first]) / _DAY
-    return {name: values.to_numpy(float) for name, values in features.items()}
+        learned = schema.dates[name]
+        hour = time.dt.hour if learned.has_hour else None
+        made += [time.dt.month, time.dt.day_of_week + 1, hour, (time - learned.earliest) / _DAY]
+    made += [(second - first) / _DAY for first, second in combinations(times.values(), 2)]
+    return {
+        name: values.to_numpy(float)
+        for name, values in zip(feature_names(list(times)), made, strict=True)
+        if values is not None and name not in schema.dropped
+    }
 
 
 def _parsed(cells: pd.Series, form: str) -> pd.Series:

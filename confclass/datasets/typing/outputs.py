@@ -23,7 +23,7 @@ def learn_outputs(member: str, named: Named, columns: Mapping[str, Column], sche
     """What kind of outputs a member's columns hold."""
     is_logits = member in schema.spec.logits
     if isinstance(named, dict):
-        by_class = _by_class(member, named, schema.classes)
+        by_class = _by_class(member, _without_others(member, named, columns, schema), schema.classes)
         return OutputColumns(kind="logits" if is_logits else "probabilities", columns=by_class)
     column = columns[named]
     is_class = [find_class(name, schema.classes) is not None for name in column.names()[:100]]
@@ -76,6 +76,21 @@ def offered_outputs(names: Collection[str], classes: list[Any]) -> dict[str, Any
     return {re.sub(r"^[\W_]+|[\W_]+$", "", pattern) or pattern: pattern for pattern in complete}
 
 
+def _without_others(
+    member: str, named: dict[str, str], columns: Mapping[str, Column], schema: Schema
+) -> dict[str, str]:
+    """`cnn_*` also matches `cnn_embedding_1`. That is a feature if the classes' own columns add up."""
+    own = {word: name for word, name in named.items() if find_class(word, schema.classes) is not None}
+    if (
+        len(own) == len(named)
+        or len(own) < len(schema.classes)
+        or isinstance(schema.spec.outputs[member], dict)
+    ):
+        return named
+    total = np.nanmean(sum(columns[name].as_numbers() for name in own.values()))
+    return own if np.isclose(total, [1, 100], rtol=0.005).any() else named
+
+
 def _by_class(member: str, named: dict[str, str], classes: list[Any]) -> dict[str, str]:
     def refuse(fault: str) -> NoReturn:
         raise SpecError(f"Member {member!r} of `outputs` {fault}", ("outputs", member))
@@ -84,7 +99,9 @@ def _by_class(member: str, named: dict[str, str], classes: list[Any]) -> dict[st
     for word, name in named.items():
         if (label := find_class(word, classes)) is None:
             hint = suggest(word, classes)
-            refuse(f"has the column {name!r}, but {word!r} is no class. {hint} Or `drop` the column.")
+            refuse(
+                f"has the column {name!r}, but {word!r} is no class. {hint} Or `drop` it, or write class: column."
+            )
         if columns.setdefault(level(label), name) != name:
             refuse(f"has two columns for the class {label!r}: {columns[level(label)]!r} and {name!r}.")
     if absent := [label for label in classes if level(label) not in columns]:

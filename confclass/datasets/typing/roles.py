@@ -1,11 +1,13 @@
 """The part that a config gives each column."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
+from functools import partial
 
 from confclass.datasets.grid import Grid, listed
 from confclass.datasets.names import Names
 from confclass.datasets.spec import DatasetSpec
+from confclass.datasets.typing.dates import feature_names
 from confclass.datasets.typing.outputs import Named
 from confclass.datasets.typing.target import choose_target
 from confclass.errors import InputError, SpecError, suggest
@@ -16,7 +18,7 @@ class Roles:
     target: str
     chosen: str  # how the target was, if the config does not name it
     aside: dict[str, str]
-    drop: set[str]
+    drop: set[str]  # columns, and features made from dates
     categorical: set[str]
     numeric: set[str] | None
     keep: set[str]  # never left out on a guess
@@ -25,59 +27,35 @@ class Roles:
 
     @classmethod
     def of(cls, grid: Grid, aside: Mapping[str, str | int]) -> "Roles":
-        spec = grid.spec
-        names, lookup = list(grid.columns), Names(grid.columns)
-
-        def column(key: str, wanted: str | int) -> str:
-            if (name := lookup.find(wanted)) is not None:
-                return name
-            if isinstance(wanted, int):
-                hint = f"Positions run from 1 to {len(names)}."
-            elif grid.header:
-                hint = suggest(wanted, names)
-            else:
-                hint = f"It has no header: give a position from 1 to {len(names)}, or set `header: true`."
-            hint += "".join(f" Left out: {part}." for part in grid.left_out if "`sheet`" in part)
-            message = f"`{key}`: {grid.source} has no column {wanted!r}. {hint}{grid.encoding_hint()}"
-            raise InputError(message) if key in aside else SpecError(message, (key,))
-
-        drop, categorical, numeric, keep = (
-            {column(key, wanted) for wanted in getattr(spec, key) or ()}
-            for key in ("drop", "categorical", "numeric", "keep")
-        )
+        spec, lookup = grid.spec, Names(grid.columns)
+        column = partial(_column, grid, lookup)
         held = {key: column(key, wanted) for key, wanted in aside.items()}
         dates = list(dict.fromkeys(column("dates", wanted) for wanted in spec.dates))
+        made = Names(feature_names(list(dict.fromkeys([*dates, *filter(None, [held.get("cv.time")])]))))
+        drop = {made.by_name(str(wanted)) or column("drop", wanted) for wanted in spec.drop}
+        categorical, numeric, keep = (
+            {column(key, wanted) for wanted in getattr(spec, key) or ()}
+            for key in ("categorical", "numeric", "keep")
+        )
         target, chosen = None if spec.target is None else column("target", spec.target), ""
-        outputs: dict[str, Named] = {}
-        for member, wanted in spec.outputs.items():
-            if isinstance(wanted, dict):
-                outputs[member] = {word: column("outputs", name) for word, name in wanted.items()}
-            elif "*" not in str(wanted) or wanted in names:
-                outputs[member] = column("outputs", wanted)
-        free = [name for name in names if name not in {*drop, *held.values(), *dates, target}]
-        outputs = _with_patterns(grid, spec, outputs, free)
+        named = {"drop": drop, "dates": set(dates)} | {key: {name} for key, name in held.items()}
+        outputs = _outputs(grid, column, {target}.union(*named.values()))
+        named["outputs"] = _columns_of(outputs)
         if target is None:
-            taken = {*drop, *held.values(), *grid.unused, *dates, *_columns_of(outputs)}
-            target, chosen = choose_target(grid, [name for name in names if name not in taken])
-        named = {"drop": drop, "dates": set(dates), "outputs": _columns_of(outputs)}
-        for key, others in (named | {key: {name} for key, name in held.items()}).items():
+            taken = set(grid.unused).union(*named.values())
+            target, chosen = choose_target(grid, [name for name in grid.columns if name not in taken])
+
+        for key, others in named.items():
             if target in others:
                 raise InputError(
                     f"Column {target!r} of {grid.source} is the target, so `{key}` cannot name it."
                 )
-        if both := drop & _columns_of(outputs):
+        if both := drop & named["outputs"]:
             raise SpecError(f"Column {min(both)!r} is under both `outputs` and `drop`.", ("outputs",))
         if both := numeric & categorical:
             raise SpecError(f"Column {min(both)!r} is under both `numeric` and `categorical`.", ("numeric",))
-        stated = None if spec.numeric is None else numeric
-        return cls(
-            target, chosen, held, drop, categorical, stated, keep | numeric | categorical, dates, outputs
-        )
-
-    @property
-    def saved(self) -> set[str]:
-        """The columns of `outputs`."""
-        return _columns_of(self.outputs)
+        stated, kept = None if spec.numeric is None else numeric, keep | numeric | categorical
+        return cls(target, chosen, held, drop, categorical, stated, kept, dates, outputs)
 
     def kind(self, grid: Grid, name: str) -> str | None:
         """What the config says of a column, else what the file declares."""
@@ -90,14 +68,33 @@ def _columns_of(outputs: Mapping[str, Named]) -> set[str]:
     return {name for own in outputs.values() for name in ([own] if isinstance(own, str) else own.values())}
 
 
-def _with_patterns(
-    grid: Grid, spec: DatasetSpec, outputs: dict[str, Named], free: list[str]
-) -> dict[str, Named]:
-    """Add the members given by a pattern. Longer ones go first, so `cnn_*` leaves `cnn_big_*` alone."""
+def _column(grid: Grid, lookup: Names, key: str, wanted: str | int) -> str:
+    if (name := lookup.find(wanted)) is not None:
+        return name
+    if isinstance(wanted, int):
+        hint = f"Positions run from 1 to {len(grid.columns)}."
+    elif grid.header:
+        hint = suggest(wanted, grid.columns)
+    else:
+        hint = f"It has no header: give a position from 1 to {len(grid.columns)}, or set `header: true`."
+    hint += "".join(f" Left out: {part}." for part in grid.left_out if "`sheet`" in part)
+    message = f"`{key}`: {grid.source} has no column {wanted!r}. {hint}{grid.encoding_hint()}"
+    raise SpecError(message, (key,)) if key in DatasetSpec.model_fields else InputError(message)
+
+
+def _outputs(grid: Grid, column: Callable[[str, str | int], str], taken: Set[str | None]) -> dict[str, Named]:
+    spec = grid.spec
+    outputs: dict[str, Named] = {}
+    for member, wanted in spec.outputs.items():
+        if isinstance(wanted, dict):
+            outputs[member] = {word: column("outputs", name) for word, name in wanted.items()}
+        elif "*" not in str(wanted) or wanted in grid.columns:
+            outputs[member] = column("outputs", wanted)
+    # Longer patterns go first, so that `cnn_*` leaves `cnn_big_*` alone.
     patterns = {member: str(wanted) for member, wanted in spec.outputs.items() if member not in outputs}
     for member in sorted(patterns, key=lambda member: -len(patterns[member])):
-        taken = _columns_of(outputs)
-        outputs[member] = Names(name for name in free if name not in taken).matching(patterns[member])
+        taken = taken | _columns_of(outputs)
+        outputs[member] = Names(name for name in grid.columns if name not in taken).matching(patterns[member])
         if not outputs[member]:
             raise SpecError(
                 f"`outputs`: no column of {grid.source} is left that matches {patterns[member]!r}. "
