@@ -20,6 +20,7 @@ lint: .venv/ready-lint
 bench: .venv/ready .venv-deslib/ready
 	$(BIN)/python -m benchmarks.speed.folds
 	$(BIN)/python -m benchmarks.speed.scaling
+	$(BIN)/python -m benchmarks.speed.cache
 	$(BIN)/python -m benchmarks.speed.reading
 	$(BIN)/python -m benchmarks.speed.report
 	$(BIN)/python -m benchmarks.agreement.compare

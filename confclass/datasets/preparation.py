@@ -74,7 +74,8 @@ class Rows(Viewed):
 
         Rows that have saved outputs and no other column lie where those outputs put them.
         """
-        if self.outputs is not None and not len(self.columns):
+        if self.only_outputs:
+            assert self.outputs is not None
             return self.outputs.filled().reshape(len(self), -1)
         return self._expand(self.values, unseen=True, height=0.5**0.5)
 

@@ -42,6 +42,11 @@ def test_each_decision_is_a_setting_with_its_own_columns():
     assert run(manifest()["config"]).folds.equals(results.folds)
 
 
+def test_a_demand_that_cannot_be_met_is_said_once(caplog):
+    run(PIMA | {"decision": {"method": "reject", "max_error": 0.01}})
+    assert caplog.text.count("pima, in 3 of 3 folds: reject(max_error=0.01)") == 1
+
+
 def test_a_tuned_setting_scores_as_the_value_chosen_in_each_fold():
     measures = [{"method": "local_accuracy", "k": k} for k in ({"tune": [1, 40]}, 1, 40)]
     results = run(PIMA | {"ensemble": "mfs", "confidence": measures, "combiner": "dynamic_best"})

@@ -98,7 +98,7 @@ def _compute(inputs: FoldInputs, repeat: int, fold: int) -> FoldResult:
         arrays["importance"] = importance(fitted, tested, truth)
     if fitted.chosen:
         arrays |= _chosen(fitted)
-    return FoldResult(arrays, fitted.warnings + ([] if stored is None else stored.problems))
+    return FoldResult(arrays, fitted.warnings + ([] if stored is None else sorted(stored.problems)))
 
 
 def _chosen(fitted: FittedPipeline) -> Arrays:

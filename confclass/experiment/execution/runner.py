@@ -5,6 +5,7 @@ import logging
 import re
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass
@@ -148,12 +149,12 @@ def _kept(store: FoldStore | None) -> str:
 def _pass_on_warnings(experiment: Experiment, results: dict[Task, FoldResult], tables: Tables) -> None:
     tasks = experiment.tasks()
     warn_once(line for task in tasks for line in results[task].warnings)
-    cautions = [
-        f"{experiment.parts[task.dataset].dataset.name}: {line}"
-        for task in tasks
-        for line in results[task].cautions
-    ]
-    for warning in [*dict.fromkeys(cautions), *score_warnings(experiment, tables)]:
+    cautions = Counter((task.dataset, line) for task in tasks for line in results[task].cautions)
+    for (index, line), count in cautions.items():
+        part = experiment.parts[index]
+        folds = part.splits.repeats * part.splits.folds
+        log.warning("%s, in %d of %d folds: %s", part.dataset.name, count, folds, line)
+    for warning in score_warnings(experiment, tables):
         log.warning("%s", warning)
 
 

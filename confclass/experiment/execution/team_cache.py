@@ -30,7 +30,7 @@ class FoldCache:
     keys: CacheKeys
     fold_key: str
     tested: Table
-    problems: list[str] = field(default_factory=list)
+    problems: set[str] = field(default_factory=set)
 
     def team(self, order: TeamOrder, fold: Fold) -> FittedTeam:
         if order.key not in self.keys.teams:
@@ -48,7 +48,7 @@ class FoldCache:
         try:
             save_arrays(path, _arrays_of(team, order))
         except OSError as error:  # the run itself can do without
-            self.problems.append(f"Cannot write the cache {self.keys.folder}: {error.strerror or error}.")
+            self.problems.add(f"Cannot write the cache {self.keys.folder}: {error.strerror or error}.")
         return team
 
 

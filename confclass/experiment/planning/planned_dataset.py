@@ -55,6 +55,9 @@ def plan_dataset(
         cost = pipeline.cost(table, most_training, most_tested, classes)
     except InputError as error:
         raise config.document.error(f"On data set '{dataset.name}': {error}") from None
+    # A fold holds every setting's supports while it scores them, and their blocks while it shuffles.
+    held = 8 * len(settings) * most_tested * classes * (config.states_a_goal + 2 * config.importance)
+    cost = cost._replace(bytes=cost.bytes + held)
     for note in notes:
         log.log(logging.WARNING if isinstance(note, Caution) else logging.INFO, "%s: %s", dataset.name, note)
     for warning in leak_warnings(table.values, list(dataset.features), dataset.labels):
