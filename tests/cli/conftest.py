@@ -1,4 +1,8 @@
+import sys
+
 import pytest
+
+from confclass.experiment.execution import workers
 
 
 @pytest.fixture
@@ -6,3 +10,10 @@ def here(tmp_path, monkeypatch):
     """An empty working folder."""
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def quick_workers(monkeypatch):
+    """Forked ones where possible, in spite of pytest's own threads: each spawned one takes seconds."""
+    if sys.platform == "linux":
+        monkeypatch.setattr(workers, "start_method", lambda: "fork")

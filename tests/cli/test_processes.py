@@ -7,7 +7,6 @@ import threading
 from pathlib import Path
 from types import SimpleNamespace
 
-import psutil
 import pytest
 from click.testing import CliRunner
 
@@ -29,21 +28,15 @@ class Noisy(Mean):
         os.write(1, b"from a descriptor")
         ctypes.CDLL(None).printf(b"from C")
 """
-# Workers that never finish loading, since the module that they must import stalls.
+# Python runs this as it starts. The thread rules out forking, and each worker stalls before our code.
 STALLING = """\
-import os, time
+import sys, threading, time
 from pathlib import Path
-from confclass.combiners import Mean
 
-if os.environ.setdefault("FIRST", str(os.getpid())) != str(os.getpid()):
+if "--process-name" in sys.orig_argv:
     Path("loading").touch()
     time.sleep(100)
-else:
-    import threading
-    threading.Thread(target=time.sleep, args=(100,), daemon=True).start()
-
-class Stalling(Mean):
-    pass
+threading.Thread(target=time.sleep, args=(100,), daemon=True).start()
 """
 
 
@@ -76,24 +69,24 @@ def test_lightgbm_finishes_after_its_threads_have_started(monkeypatch):
         "--set",
         "cv={folds: 3, repeats: 1}",
         "--set",
-        "classifier.params.n_estimators=2",
+        "classifier.params={n_estimators: 2, n_jobs: 2}",
     )
     assert "3/3" in result.stderr and "[LightGBM]" not in result.stdout
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
-def test_ctrl_c_while_spawned_workers_load_prints_no_traceback():
-    write("stalling.py", STALLING)
-    process = start("run", write("a.yaml", SMALL.replace("[mean,", "[stalling.Stalling,")), "--jobs", 2)
+def test_ctrl_c_while_spawned_workers_load_prints_no_traceback(here, monkeypatch):
+    write("site/sitecustomize.py", STALLING)
+    monkeypatch.setenv("PYTHONPATH", str(here / "site"), prepend=os.pathsep)
+    process = start("run", write("a.yaml", SMALL), "--jobs", 2)
     try:
         wait_until(lambda: Path("loading").exists() or process.poll() is not None)
-        children = psutil.Process(process.pid).children()
         os.killpg(process.pid, signal.SIGINT)
         _, errors = process.communicate(timeout=30)
     finally:
         process.kill()
     assert process.returncode == 130 and errors.strip().endswith("Interrupted.") and "Traceback" not in errors
-    assert len(children) >= 2
+    assert Path("loading").exists()
 
 
 def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch):

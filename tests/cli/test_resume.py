@@ -78,7 +78,7 @@ def test_a_failing_member_is_named_and_earlier_results_stay_whole():
     assert len(stored()) == 4 and contents("results/small") == earlier
 
 
-def test_a_crashed_worker_is_a_message():
+def test_a_crashed_worker_is_a_message(quick_workers):
     write("crash", "3")
     assert "worker was killed or crashed" in call("run", watched_config(), "--jobs", 2, status=1).stderr
 

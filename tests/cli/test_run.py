@@ -57,7 +57,7 @@ def test_two_workers_write_the_same_bytes_with_a_method_beside_the_config(monkey
     assert len(alone) == 1 and set(fits()) > alone
 
 
-def test_workers_start_only_when_they_would_pay(monkeypatch):
+def test_workers_start_only_when_they_would_pay(monkeypatch, quick_workers):
     monkeypatch.setattr("joblib.cpu_count", lambda: 2)
     monkeypatch.setattr(workers, "_WORTH_WORKERS", {"fork": 1e6, "spawn": 1e6})
     call("run", watched_config(), "--out", "short")

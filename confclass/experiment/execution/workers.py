@@ -9,6 +9,7 @@ import time
 from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import islice
 from multiprocessing import resource_tracker
 from pathlib import Path
@@ -88,11 +89,13 @@ def in_workers(inputs: list[FoldInputs], tasks: list[Task], jobs: int) -> Finish
 
 
 def _pool(inputs: list[FoldInputs], jobs: int) -> Executor:
-    setup = (inputs, os.getpid())
+    start = partial(_start_worker, inputs, os.getpid())
     if start_method() == "fork":
-        return ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start_worker, setup)
+        return ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), start)
+    # In one piece, so that a worker has read it all before it imports anything, and the next can start.
+    packed = loky.wrap_non_picklable_objects(start, keep_wrapper=False)
     # Unlike Python's own, these workers don't run the user's script again, and take classes from a notebook.
-    return loky.ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=setup)
+    return loky.ProcessPoolExecutor(jobs, initializer=packed)
 
 
 @contextmanager
