@@ -104,7 +104,7 @@ def test_under_other_versions_the_state_is_not_opened(change):
 
 def test_an_estimator_object_is_saved_and_can_be_fitted_again():
     config = {"dataset": "iris", "ensemble": "single", "classifier": LogisticRegression(C=0.01)}
-    config["metrics"] = [make_scorer(f1_score, average="macro")]
+    config["metrics"] = [make_scorer(f1_score, average="macro", pos_label=None)]
     flowers, _ = confclass.load_dataset("iris")
     flowers.to_csv("flowers.csv", index=False)
     model = confclass.fit(config)
@@ -136,7 +136,6 @@ def test_a_fitted_member_and_saved_outputs_need_no_other_file():
         "classifier": {"method": "mixed", "members": members},
         "confidence": {"method": "local_accuracy", "k": {"tune": [3, 30]}},
         "combiner": "weighted_mean",
-        "cv": {"folds": 2, "repeats": 1},
     }
     model = confclass.fit(config)
     expected = model.predict("scored.csv", explain=True)
@@ -146,6 +145,7 @@ def test_a_fitted_member_and_saved_outputs_need_no_other_file():
     rewrite(MODEL, model=age)
     again = confclass.load_model(MODEL)
     pd.testing.assert_frame_equal(again.predict("scored.csv", explain=True), expected)
+    assert model.chosen_among == 1  # the vendor alone, which a run adds, is no rival
     assert again.tuned == model.tuned and model.tuned["confidence.k"] in (3, 30)
     assert "#1 vendor" in expected["trusted_members"][0] and "#2 Bank [" in expected["trusted_members"][0]
 

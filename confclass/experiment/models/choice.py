@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from confclass.experiment.config.checked import Config
 from confclass.experiment.execution.runner import Runner
 from confclass.experiment.planning.experiment import Experiment
 from confclass.experiment.planning.identity import decides_scores
@@ -28,14 +29,18 @@ class Choice:
     among: int  # settings
 
 
-def candidates(settings: list[Setting]) -> list[int]:
-    """The positions of the settings that can classify new rows."""
-    return [index for index, setting in enumerate(settings) if not setting.reads_truth]
+def candidates(config: Config, settings: list[Setting]) -> list[int]:
+    """The positions of the settings to choose from."""
+    usable = [index for index, setting in enumerate(settings) if not setting.reads_truth]
+    # A run adds each saved member alone, for comparison. That makes no grid of a config with one setting.
+    named = {classifier.identity for classifier in [*config.methods["classifier"], *config.baselines]}
+    asked_for = [index for index in usable if settings[index].classifier.identity in named]
+    return asked_for if len(asked_for) < 2 else usable
 
 
 def choose(experiment: Experiment, runner: Runner) -> Choice:
     """The best by the lead metric in a finished run. A grid that has none is run first."""
-    positions = candidates(experiment.settings)
+    positions = candidates(experiment.config, experiment.settings)
     if not positions:
         message = "`oracle` reads the true classes, so it cannot predict. Name another combiner."
         raise experiment.config.document.error(message, ("combiner",))

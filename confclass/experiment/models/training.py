@@ -41,7 +41,9 @@ def plan_model(document: Document) -> Experiment:
     if len(datasets) > 1:
         message = f"A model is trained on one data set, not {len(datasets)}. Pick one: --set dataset=NAME."
         raise document.error(message, ("dataset",))
-    return plan_experiment(document, needs_folds=lambda settings: len(candidates(settings)) > 1)
+    return plan_experiment(
+        document, needs_folds=lambda config, settings: len(candidates(config, settings)) > 1
+    )
 
 
 def train(experiment: Experiment, runner: Runner) -> Model:

@@ -119,7 +119,7 @@ def plan_experiment(
     document: Document,
     thresholds: list[float] | None = None,
     flags: Flags = _NO_FLAGS,
-    needs_folds: Callable[[list[Setting]], bool] = lambda settings: True,
+    needs_folds: Callable[[Config, list[Setting]], bool] = lambda config, settings: True,
     cache_under: Path | None = None,
 ) -> Experiment:
     """A sweep if there are thresholds. Settings that need no folds are planned on all rows, untested.
@@ -140,7 +140,7 @@ def plan_experiment(
             config, settings, [slot for slot in SLOTS if not (thresholds and slot == "combiner")]
         ):
             log.info("%s: %s", config.name, note)
-        split = needs_folds(settings)
+        split = needs_folds(config, settings)
         parts = [plan_dataset(config, index, settings, flags, split) for index in range(len(config.datasets))]
     with own_code.importable():
         sources = own_code.sources(config.filled())
