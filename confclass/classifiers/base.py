@@ -69,7 +69,7 @@ class Classifier(Method, abstract=True):
 
     def cells(self, members: int, rows: int, columns: int, classes: int) -> int:
         """Roughly how many numbers the fitted members hold. `columns` is the one-hot width."""
-        return members * rows * 4
+        return members * rows * 4 + 2 * rows * columns
 
     @classmethod
     def adopt(cls, foreign: Any) -> Any:

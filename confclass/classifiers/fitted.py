@@ -19,6 +19,7 @@ from confclass.classifiers.base import Classifier, all_right_note
 from confclass.classifiers.outside.answering import Asked, Estimators
 from confclass.classifiers.outside.as_fitted import AsFitted, feed_of, knows_truth_as_text
 from confclass.classifiers.outside.class_names import UNKNOWN, positions_of
+from confclass.classifiers.outside.nesting import nested_with_params
 from confclass.classifiers.outside.unpacking import Unpacked, unpack, whole
 from confclass.core.arrays import Labels, spans
 from confclass.core.identity import Identity
@@ -84,6 +85,7 @@ class Fitted(Classifier):
                 "which keeps it fitted when it is cloned.",
                 ("model" if self.path is None else "path",),
             )
+        _refuse_pairwise_margins(self._model)
         self._truth_as_text = knows_truth_as_text(self._model)
         self._unpacked: Unpacked = unpack(self._model) if self.unpack else whole(self._model)
 
@@ -180,6 +182,15 @@ class Fitted(Classifier):
             if (picks != labels[span]).any():
                 return False
         return True
+
+
+def _refuse_pairwise_margins(model: Any) -> None:
+    shapes = [params.get("decision_function_shape") for _, params in nested_with_params(model)]
+    if "ovo" in shapes and len(model.classes_) > 2 and not hasattr(model, "predict_proba"):
+        raise SpecError(
+            "The fitted SVM gives a margin for each pair of classes, not for each class. "
+            "Set its `decision_function_shape` to 'ovr', which needs no new fit."
+        )
 
 
 def _read(path: str) -> tuple[Any, str]:

@@ -125,3 +125,11 @@ def test_identity_names_the_libraries_and_ignores_threads():
     assert plain.identity == threaded.identity != deeper.identity
     assert plain.seed_name == threaded.seed_name != deeper.seed_name
     assert any(module.startswith("sklearn.ensemble") for module in plain.identity.modules)
+
+
+def test_a_class_that_is_named_like_a_parameter_still_counts():
+    light, heavy = (
+        Classifier.build({"method": "tree", "params": {"class_weight": {"silent": weight}}})
+        for weight in (2, 9)
+    )
+    assert light.identity != heavy.identity

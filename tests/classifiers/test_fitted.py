@@ -15,6 +15,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from confclass import ConfidenceEnsemble, load_dataset
@@ -161,6 +162,7 @@ def test_two_fits_of_one_class_are_two_members():
         ({"path": __file__}, "Cannot open .* as a model"),
         ({"model": GaussianNB()}, "no fitted classifier"),
         ({"model": LinearRegression().fit([[0], [1]], [0, 1])}, "no fitted classifier"),
+        ({"model": SVC(decision_function_shape="ovo").fit(X, Y)}, "each pair of classes"),
         ({"model": MODEL, "unpack": True}, "'unpack' takes a random forest"),
     ],
 )

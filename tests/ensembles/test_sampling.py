@@ -66,3 +66,13 @@ def test_a_mixed_team_is_its_classifiers_teams_side_by_side(name):
     mixed = profile({"method": "mixed", "members": parts})
     assert mixed.shape[1] == 3 * ensemble.members(3, 3)
     assert_allclose(mixed, np.concatenate(list(map(profile, parts)), axis=1), atol=1e-15)
+
+
+def test_a_large_team_of_scikit_learns_trees_is_pointed_to_the_fast_ones():
+    problem = Problem()
+    small, large = (
+        Bagging(size=size).check_team(Classifier.build("tree"), problem.table, problem.labels, range(3))
+        for size in (10, 100)
+    )
+    assert not small
+    assert "`cart` is much faster than `tree`" in large[0]

@@ -60,15 +60,23 @@ def unfitted_copy(estimator: Any) -> Any:
 def without_inert(value: Any) -> Any:
     """The value as it would be if no parameter that cannot change a result had been given."""
     if isinstance(value, Mapping):
-        inert = THREADS | PRINTING
-        kept = {key: without_inert(item) for key, item in value.items() if last_name(key) not in inert}
-        # A nested estimator's `params` that held nothing else.
-        return {key: item for key, item in kept.items() if key != "params" or item != {}}
+        # Only the keys of `params` are parameters: in `class_weight`, "silent" is a class.
+        kept = {key: without_inert(item) for key, item in value.items() if key != "params"}
+        params = (
+            _decisive(value["params"]) if isinstance(value.get("params"), Mapping) else value.get("params")
+        )
+        return kept | {"params": params} if params else kept
     if type(value) in (list, tuple):
         return type(value)(map(without_inert, value))
     if not isinstance(value, type) and is_estimator(value) and own_params(value):
-        return type(value)(**without_inert(own_params(value)))
+        return type(value)(**_decisive(own_params(value)))
     return value
+
+
+def _decisive(params: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        key: without_inert(item) for key, item in params.items() if last_name(key) not in THREADS | PRINTING
+    }
 
 
 def last_name(key: object) -> str:
