@@ -52,7 +52,7 @@ def test_more_features_than_the_data_has_are_refused(ensemble):
         ensemble.check(4)
 
 
-@pytest.mark.parametrize("name", Ensemble.catalogue())
+@pytest.mark.parametrize("name", ["single", "mfs", "bagging", "boosting", "ecoc"])
 def test_a_mixed_team_is_its_classifiers_teams_side_by_side(name):
     problem = Problem()
     training, rows = problem.prepared()

@@ -31,17 +31,17 @@ class Asked:
     def answer(self, given: Any, classes: int) -> tuple[Floats, Integers]:
         """Supports (rows, classes) and picks (rows,)."""
         if hasattr(self.estimator, "predict_proba"):
-            outputs = self._ask("predict_proba", given)
-            # A member that has no answer for a row, as GaussianNB on constant columns, has no preference.
-            shares = np.nan_to_num(outputs, nan=0.0)
+            shares = outputs = self._ask("predict_proba", given)
             chosen = self._chosen(given, outputs)
         elif hasattr(self.estimator, "decision_function"):
             outputs = self._ask("decision_function", given)
-            shares = np.nan_to_num(softmax(outputs, axis=1), nan=0.0)
+            shares = softmax(outputs, axis=1)
             chosen = self._chosen(given, outputs)
         else:
             chosen = self.predicted(given)
             shares = (chosen[:, None] == np.arange(len(self.labels))).astype(float)
+        # A member that has no answer for a row, as GaussianNB on constant columns, has no preference.
+        shares = shares if np.isfinite(shares).all() else np.nan_to_num(shares, nan=0.0)
         known = self.classes != UNKNOWN
         supports = np.zeros((len(shares), classes))
         supports[:, self.classes[known]] = normalise(shares[:, known])
