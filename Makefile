@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: papers test lint bench accuracy
+.PHONY: papers test lint bench accuracy rivals
 
 papers: .venv/ready
 	$(BIN)/confclass run configs/pima.yaml configs/balance.yaml configs/kde-bagging.yaml
@@ -17,7 +17,10 @@ lint: .venv/ready-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/ready .venv-deslib/ready
+bench: .venv/ready .venv-deslib/ready .accuracy_cache/ready
+	$(BIN)/python -m benchmarks.speed.protocol
+	mkdir -p build/0.1.0 && git archive 371eaaa confclass | tar -x -C build/0.1.0
+	$(BIN)/python -m benchmarks.speed.recommended build/0.1.0
 	$(BIN)/python -m benchmarks.speed.folds
 	$(BIN)/python -m benchmarks.speed.scaling
 	$(BIN)/python -m benchmarks.speed.cache
@@ -25,19 +28,39 @@ bench: .venv/ready .venv-deslib/ready
 	$(BIN)/python -m benchmarks.speed.report
 	$(BIN)/python -m benchmarks.agreement.compare
 
-# Needs apt-get and dpkg, as some of its data sets come from Debian's packages.
-accuracy: .venv/ready .venv-deslib/ready
+# The rivals' figures are stored in benchmarks/accuracy/results/, so this measures the default alone.
+accuracy: .venv/ready .accuracy_cache/ready
+	set -e; for part in design test large; do $(BIN)/python -m benchmarks.accuracy.default $$part; done
+	$(BIN)/python -m benchmarks.accuracy.members
+	$(BIN)/python -m benchmarks.accuracy.extremes
+	$(BIN)/python -m benchmarks.accuracy.tables
+
+# Measures whichever of the rivals' figures are not stored. With RIVAL_FOLDS=10 it takes hours.
+RIVAL_FOLDS ?= 2
+RIVALS := -m benchmarks.accuracy.rivals
+rivals: .venv/ready .venv-deslib/ready .accuracy_cache/ready $(addsuffix /ready,$(addprefix .venv-rival-,lightgbm catboost autogluon))
+	set -e; for half in design test; do \
+	  $(BIN)/python $(RIVALS) $$half logistic random_forest gradient_boosting tuned_svm; \
+	  .venv-deslib/bin/python $(RIVALS) $$half knora_u meta_des; done
+	$(BIN)/python $(RIVALS) large logistic random_forest gradient_boosting
+	set -e; for part in test large; do \
+	  .venv-rival-lightgbm/bin/python $(RIVALS) $$part lightgbm; \
+	  .venv-rival-catboost/bin/python $(RIVALS) $$part catboost --folds $(RIVAL_FOLDS); \
+	  .venv-rival-autogluon/bin/python $(RIVALS) $$part autogluon --folds $(RIVAL_FOLDS); done
+
+# Needs apt-get and dpkg, as some of the data sets come from Debian's packages.
+.accuracy_cache/ready: benchmarks/accuracy/prepare.py
 	$(PYTHON) -m venv .venv-suite
 	.venv-suite/bin/python -m pip install --quiet -r benchmarks/accuracy/requirements.txt
 	mkdir -p .accuracy_cache/debian
 	cd .accuracy_cache/debian && apt-get download weka r-cran-mlbench && for f in *.deb; do dpkg -x $$f .; done
 	.venv-suite/bin/python -m benchmarks.accuracy.prepare .accuracy_cache/debian
-	set -e; for half in design test; do \
-	  $(BIN)/python -m benchmarks.accuracy.rivals $$half logistic random_forest gradient_boosting tuned_svm; \
-	  .venv-deslib/bin/python -m benchmarks.accuracy.rivals $$half knora_u meta_des; \
-	  $(BIN)/python -m benchmarks.accuracy.default $$half; done
-	$(BIN)/python -m benchmarks.accuracy.extremes
-	$(BIN)/python -m benchmarks.accuracy.tables
+	touch $@
+
+.venv-rival-%/ready: benchmarks/accuracy/%-requirements.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet -r $<
+	touch $@
 
 .venv/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

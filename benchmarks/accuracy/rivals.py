@@ -2,7 +2,7 @@
 
     python -m benchmarks.accuracy.rivals test logistic random_forest gradient_boosting tuned_svm
     .venv-deslib/bin/python -m benchmarks.accuracy.rivals test knora_u meta_des
-    .venv-autogluon/bin/python -m benchmarks.accuracy.rivals test autogluon --folds 3
+    .venv-rival-autogluon/bin/python -m benchmarks.accuracy.rivals test autogluon --folds 3
 
 A figure that is stored is not measured again: delete its line, and its folder in .accuracy_cache/.
 """
