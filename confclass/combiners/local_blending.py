@@ -9,6 +9,7 @@ from pydantic import Field
 from confclass.combiners.base import or_everyone, weighted_average
 from confclass.combiners.blending import Blend, Temperature, best_temperature, calibrated, tempered
 from confclass.combiners.dynamic import DynamicAverage
+from confclass.combiners.gate import Gate
 from confclass.confidence import Measure
 from confclass.confidence.base import confidence_of
 from confclass.confidence.loss import Decay, LocalLoss
@@ -18,9 +19,8 @@ from confclass.core.reference import Block, Need, Query, Reference
 from confclass.core.seeds import Seed
 from confclass.neighbourhoods.base import Space
 
-SHARPNESSES = (4.0, 10.0, 20.0, 40.0, 100.0)
 CLEAR_LEAD = 2.0  # standard errors
-TRIAL_ROWS = 2000  # enough to choose one number, and each costs a neighbour search
+TRIAL_ROWS = 2000  # enough for two numbers a member, and each costs a neighbour search
 
 
 class SoftmaxMean(DynamicAverage):
@@ -42,16 +42,17 @@ class SoftmaxMean(DynamicAverage):
     sharpness: Annotated[float, Field(ge=0, le=1e6)] = 10.0
 
     def weigh(self, query: Query, confidence: Confidences) -> Weights:
-        return softmax_weights(query, confidence, self.sharpness)
+        # Relative to the row's largest, so that none overflows.
+        return np.exp(self.sharpness * (confidence - confidence.max(axis=1, keepdims=True))) * _present(query)
 
 
 class LocalBlend(DynamicAverage):
-    """Preset for specialists: `local_loss` with `softmax_mean` where that clearly wins, and else `blend`.
+    """Preset for specialists: weights that follow `local_loss` where that clearly wins, and else `blend`.
 
-    It tries each sharpness of 4, 10, 20, 40 and 100 on the reference (on 2,000 of its rows at most), with
-    each row and its group out of its own neighbourhood. The one with the least squared error is used if it
-    leads `blend` without confidence by more than two standard errors. If not, the members are not
-    specialists, and it is that `blend`. Supports get 0.001 added, so that no class is ruled out.
+    A member counts exp(β κ + b), and its supports μ become (μ + 0.001)^t, normalised. β, and each member's b
+    and t, are those with the least squared error on the reference (on 2,000 of its rows at most), with each
+    row and its group out of its own neighbourhood. Unless that error is more than two standard errors below
+    that of `blend` without confidence, the members are not specialists, and it is that `blend`.
 
     Parameters
     ----------
@@ -61,13 +62,13 @@ class LocalBlend(DynamicAverage):
 
     Attributes
     ----------
-    sharpness_ : the sharpness in use, or None where it is `blend`.
+    gate_ : β, b and t, as `sharpness`, `biases` and `exponents`; None where it is `blend`.
     blend_, temperature_ : the fitted `Blend`, and the temperature in use.
 
     Examples
     --------
     >>> model = ConfidenceEnsemble("regions", "logistic", combiner=LocalBlend()).fit(X, y)
-    >>> model.combiner_.sharpness_
+    >>> model.combiner_.gate_
     """
 
     uses_confidence = False
@@ -92,59 +93,41 @@ class LocalBlend(DynamicAverage):
         self.blend_.fit(reference, None)
 
         rows = _trial_rows(reference, reference.seed.of(self.seed_name))
-        labels, options = reference.labels[rows], (None, *SHARPNESSES)
-        blocks = [self._tried(query, confidence_of(measure, query)) for query in _as_if_new(reference, rows)]
-        supports = np.concatenate(blocks, axis=1)
-        errors = ((supports - np.eye(reference.classes)[labels]) ** 2).sum(axis=2)
+        queries, labels = list(_as_if_new(reference, rows)), reference.labels[rows]
+        profile = np.vstack([query.profile for query in queries])
+        confidence = np.vstack([confidence_of(measure, query) for query in queries])
+        present = np.vstack([_present(query) for query in queries])
+        gate = Gate.fit(profile, confidence, present, labels)
 
-        local_errors = errors[1:].sum(axis=1)
-        best = 1 + int((local_errors <= local_errors.min() + TIE).argmax())
-        chosen = best if _clearly_positive(errors[0] - errors[best], reference.groups[rows]) else 0
-        self.sharpness_ = options[chosen]
+        local = gate.support(profile, confidence, present)
+        plain = weighted_average(calibrated(profile, self.blend_.exponents_), self._blend_weights(present))
+        truth = np.eye(reference.classes)[labels]
+        gains = ((plain - truth) ** 2 - (local - truth) ** 2).sum(axis=1)
+        self.gate_ = gate if _clearly_positive(gains, reference.groups[rows]) else None
         if self.temperature == "auto":
-            self.temperature_ = best_temperature(supports[chosen], labels)
+            self.temperature_ = best_temperature(local if self.gate_ else plain, labels)
         else:
             self.temperature_ = self.temperature
 
     def weigh(self, query: Query, confidence: Confidences) -> Weights:
-        if self.sharpness_ is None:
-            return self._blend_weights(query)
-        return softmax_weights(query, confidence, self.sharpness_)
+        present = _present(query)
+        return self.gate_.weights(confidence, present) if self.gate_ else self._blend_weights(present)
 
     def opinions(self, query: Query) -> Profile:
-        return self.blend_.opinions(query) if self.sharpness_ is None else _floored(query)
+        return self.gate_.opinions(query.profile) if self.gate_ else self.blend_.opinions(query)
 
     def decide_among(self, query: Query, confidence: Confidences, allowed: Mask) -> tuple[Support, Weights]:
         support, weights = super().decide_among(query, confidence, allowed)
         return tempered(support, self.temperature_), weights
 
-    def _blend_weights(self, query: Query) -> Weights:
-        present = _present(query)
+    def _blend_weights(self, present: Mask) -> Weights:
         weights = self.blend_.weights_ * present
         return np.where(weights.any(axis=1, keepdims=True), weights, present)
 
-    def _tried(self, query: Query, confidence: Confidences) -> Floats:
-        """(options, rows, classes): the supports of `blend`, and then those under each sharpness."""
-        supports = [weighted_average(self.blend_.opinions(query), self._blend_weights(query))]
-        profile = _floored(query)
-        for sharpness in SHARPNESSES:
-            supports.append(weighted_average(profile, softmax_weights(query, confidence, sharpness)))
-        return np.array(supports)
 
-
-def softmax_weights(query: Query, confidence: Confidences, sharpness: float) -> Weights:
-    """exp(sharpness × confidence), relative to the row's largest so that none overflows."""
-    return np.exp(sharpness * (confidence - confidence.max(axis=1, keepdims=True))) * _present(query)
-
-
-def _present(query: Query) -> Weights:
+def _present(query: Query) -> Mask:
     absent = query.outputs.absent
-    return query.everyone if absent is None else or_everyone(~absent)
-
-
-def _floored(query: Query) -> Profile:
-    # Not `blend`'s exponents: they are fitted on all rows, and so soften a specialist where it is right too.
-    return calibrated(query.profile, np.ones(1))
+    return query.everyone if absent is None else or_everyone(~absent).astype(bool)
 
 
 def _trial_rows(reference: Reference, seed: Seed) -> Integers:

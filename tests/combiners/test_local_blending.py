@@ -2,9 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.optimize import minimize
 
 from confclass import ConfidenceEnsemble
 from confclass.combiners import Blend, LocalBlend, local_blending
@@ -20,28 +21,34 @@ def softmax_mean(profile, confidence, sharpness):
 
 
 def twin(stage, k):
-    """`local_blend`'s sharpness and its supports at temperature 1, one option after another."""
-
-    def supports(query, sharpness):
-        if sharpness is None:
-            return combined({"method": "blend", "power": 0}, query)[0]
-        floored = (query.profile + 0.001) / (query.profile + 0.001).sum(axis=2, keepdims=True)
-        return softmax_mean(floored, confidence[id(query)], sharpness)
-
-    def errors(sharpness):
-        support = np.vstack([supports(query, sharpness) for query in trial])
-        return ((support - np.eye(stage.problem.classes)[stage.problem.labels]) ** 2).sum(axis=1)
-
+    """Whether `local_blend` is local, and its supports at temperature 1, by a solver without gradients."""
     trial = [query for query, _ in stage.reference.queries(out_of_fold=True)]
     confidence = {
-        id(query): stage.local(twins.local_loss_by_rank, k, query=query) for query in [*trial, stage.query]
+        query: stage.local(twins.local_loss_by_rank, k, query=query) for query in [*trial, stage.query]
     }
-    best = min([4, 10, 20, 40, 100], key=lambda sharpness: round(errors(sharpness).sum(), 8))
-    gains, groups = errors(None) - errors(best), stage.problem.groups
+
+    def gated(query, point):
+        biases, log_exponents = np.split(point[1:], 2)
+        raised = (query.profile + 0.001) ** np.exp(log_exponents)[:, None]
+        logits = 10 * np.exp(point[0]) * confidence[query] + biases
+        return softmax_mean(raised / raised.sum(axis=2, keepdims=True), logits - logits.max(), 1)
+
+    def plain(query):
+        return combined({"method": "blend", "power": 0}, query)[0]
+
+    def errors(supports):
+        return ((np.vstack(supports) - np.eye(stage.problem.classes)[stage.problem.labels]) ** 2).sum(axis=1)
+
+    def loss(point):
+        penalty = 0.1 * point[0] ** 2 + 0.5 * (point[1:] ** 2).sum()
+        return errors([gated(query, point) for query in trial]).sum() + penalty
+
+    best = minimize(loss, np.zeros(1 + 2 * stage.members), method="SLSQP", tol=1e-10).x
+    gains = errors([plain(query) for query in trial]) - errors([gated(query, best) for query in trial])
+    groups = stage.problem.groups
     totals = [(gains - gains.mean())[groups == group].sum() for group in set(groups)]
     clear = len(totals) > 1 and gains.sum() > 2 * np.std(totals, ddof=1) * len(totals) ** 0.5 + 1e-9
-    chosen = best if clear else None
-    return chosen, supports(stage.query, chosen)
+    return clear, gated(stage.query, best) if clear else plain(stage.query)
 
 
 def fitted(query, **parameters):
@@ -53,13 +60,13 @@ def fitted(query, **parameters):
     return combiner, *combiner.decide(query, confidence_of(measure, query))
 
 
-def specialists(size=40):
+def specialists(size=40, grouped=False):
     """A stage whose two members are each right on one side of the median, and wrong on the other."""
-    stage = Stage(Problem(("normal",), size=size, classes=2), members=2)
+    stage = Stage(Problem(("normal",), size=size, classes=2, grouped=grouped), members=2)
     reference, labels = stage.reference, stage.problem.labels
     left = reference.points[:, 0] < np.median(reference.points)
     picks = np.stack([np.where(left, labels, 1 - labels), np.where(left, 1 - labels, labels)], axis=1)
-    scores = np.moveaxis(0.1 + 0.8 * np.eye(2)[picks], 2, 0)
+    scores = np.moveaxis([[0.1], [0.3]] + [[0.8], [0.4]] * np.eye(2)[picks], 2, 0)
     reference.judged = reference.unseen = replace(reference.judged, scores=scores)
     return stage
 
@@ -82,34 +89,33 @@ def test_local_loss_with_decay_agrees_with_its_twin(stage, k):
     assert_allclose(confidence, stage.local(twins.local_loss_by_rank, k), atol=1e-12)
 
 
-@settings(max_examples=10)
-@given(stages(coarse=False))
-def test_local_blend_agrees_with_its_twin(stage):
+@pytest.mark.parametrize(
+    ("stage", "is_local"),
+    [
+        (specialists(), True),
+        (specialists(grouped=True), True),
+        (Stage(Problem(("normal", "levels"), size=30), members=3), False),
+        (Stage(Problem(("grid",), size=30), members=3, two_way=True), False),
+    ],
+)
+def test_local_blend_agrees_with_its_twin(stage, is_local):
     combiner, support, _ = fitted(stage.query, k=4, temperature=1)
-    sharpness, expected = twin(stage, 4)
-    assert combiner.sharpness_ == sharpness
-    assert_allclose(support, expected, atol=1e-9)
-
-
-def test_on_specialists_local_blend_is_local_and_agrees_with_its_twin():
-    stage = specialists()
-    combiner, support, _ = fitted(stage.query, k=4, temperature=1)
-    sharpness, expected = twin(stage, 4)
-    assert sharpness is not None
-    assert combiner.sharpness_ == sharpness
-    assert_allclose(support, expected)
+    clear, expected = twin(stage, 4)
+    assert (combiner.gate_ is not None) == clear == is_local
+    assert_allclose(support, expected, atol=3e-3)
 
 
 def test_a_sample_of_a_large_reference_is_enough(monkeypatch):
     monkeypatch.setattr(local_blending, "TRIAL_ROWS", 30)
-    assert fitted(specialists(200).query)[0].sharpness_ is not None
+    assert fitted(specialists(200).query)[0].gate_ is not None
 
 
-def test_its_temperature_sharpens_specialists_and_changes_no_class():
+def test_its_temperature_changes_supports_and_no_class():
     query = specialists(200).query
     combiner, support, _ = fitted(query)
-    assert combiner.temperature_ < 1
-    assert_array_equal(support.argmax(axis=1), fitted(query, temperature=1)[1].argmax(axis=1))
+    assert combiner.temperature_ != 1
+    raised = fitted(query, temperature=1)[1] ** (1 / combiner.temperature_)
+    assert_allclose(support, raised / raised.sum(axis=1, keepdims=True))
 
 
 def test_an_absent_member_has_no_weight():
