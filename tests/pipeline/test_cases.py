@@ -142,11 +142,11 @@ def test_vote_and_mean_can_disagree():
 
 @pytest.mark.parametrize(("labels", "winner"), [([0, 1, 1], 1), ([0, 0, 1], 0), ([1, 0], 0)])
 def test_a_tie_goes_to_the_larger_class_and_then_to_the_first(labels, winner):
-    model = ConfidenceEnsemble("single", {"method": "kde", "priors": "uniform"}).fit(
-        [[1]] * len(labels), labels
-    )
-    assert model.predict([[1]]) == model.predict_proba([[1]]).argmax() == winner
-    assert_allclose(model.predict_proba([[1]]), 0.5)
+    # The rows of each class lie on one point, and the new row halfway between the two.
+    classifier = {"method": "gaussian", "priors": "uniform", "ridge": 1}
+    model = ConfidenceEnsemble("single", classifier).fit(np.c_[labels], labels)
+    assert model.predict([[0.5]]) == model.predict_proba([[0.5]]).argmax() == winner
+    assert_allclose(model.predict_proba([[0.5]]), 0.5)
 
 
 @pytest.mark.parametrize("classifier", [*KERNELS, ADAPTIVE])
