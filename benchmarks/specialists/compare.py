@@ -112,7 +112,7 @@ def on_shuffled(half: str) -> dict[tuple[str, int], dict[str, float]]:
 
 
 def on_recommended(half: str) -> dict[tuple[str, int], dict[str, float]]:
-    settings = settings_of(RECOMMENDED, ["local_blend", "blend", {"method": "blend", "power": 0}])
+    settings = settings_of(RECOMMENDED, ["local_blend", "blend", RECOMMENDED["combiner"]])
     return {(trial.dataset, trial.fold): errors(trial) for trial in trials(half, settings)}
 
 
