@@ -33,6 +33,7 @@ class Dynamic(Combiner, abstract=True):
 
     # If not, a pruned member only loses its confidence, and comes back where the rule finds nobody good.
     prunes_for_good: ClassVar[bool] = True
+    pruned_confidence: ClassVar[float] = 0.0  # what `weigh` sees of a member that is pruned for good
 
     fire: bool = False
     easy_rows: Share = 0.0
@@ -52,7 +53,7 @@ class Dynamic(Combiner, abstract=True):
         return np.where(easy[:, None], votes, support), weights * ~easy[:, None]
 
     def decide_among(self, query: Query, confidence: Confidences, allowed: Mask) -> tuple[Support, Weights]:
-        """As `decide`, where the members that are not allowed already have confidence 0."""
+        """As `decide`, after pruning."""
         return self.combine(self.opinions(query), confidence), self.weigh(query, confidence) * allowed
 
     def pruned(self, query: Query, confidence: Confidences) -> tuple[Confidences, Mask]:
@@ -64,7 +65,7 @@ class Dynamic(Combiner, abstract=True):
             return confidence * survivors, query.everyone
         # Even a survivor with no confidence must rank above the pruned.
         least = _LEAST * ~survivors.all(axis=1, keepdims=True)
-        return np.maximum(confidence, least) * survivors, survivors
+        return np.where(survivors, np.maximum(confidence, least), self.pruned_confidence), survivors
 
     def easy(self, query: Query) -> tuple[Mask, Support]:
         """Which rows go to their neighbours' vote, and that vote."""

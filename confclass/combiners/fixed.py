@@ -13,14 +13,28 @@ class _Fixed(Combiner, abstract=True):
 
 
 class Mean(_Fixed, aliases=("mva",)):
-    """The mean of the members' supports."""
+    """The mean of the members' supports.
+
+    Kittler, Hatef, Duin and Matas (1998).
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(combiner=Mean())
+    """
 
     def combine(self, profile: Profile, confidence: Confidences) -> Support:
         return profile.mean(axis=1)
 
 
 class Vote(Mean):
-    """The share of the members that vote for each class."""
+    """The share of the members that vote for each class.
+
+    Kittler, Hatef, Duin and Matas (1998).
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(combiner=Vote())
+    """
 
     hardened = True
 
@@ -30,11 +44,25 @@ class Vote(Mean):
 
 
 class Sum(Mean):
-    """The sum of the members' supports, which normalised is their mean."""
+    """The sum of the members' supports, which normalised is their mean.
+
+    Kittler, Hatef, Duin and Matas (1998).
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(combiner=Sum())
+    """
 
 
 class Product(_Fixed):
-    """The product of the members' supports."""
+    """The product of the members' supports.
+
+    Where every class has a 0, the class with the fewest wins. Kittler, Hatef, Duin and Matas (1998).
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(combiner=Product())
+    """
 
     heeds_extremes = True
 
@@ -44,7 +72,14 @@ class Product(_Fixed):
 
 
 class Min(_Fixed):
-    """Each class's smallest support."""
+    """Each class's smallest support.
+
+    Where all are 0, classes tie. Kittler, Hatef, Duin and Matas (1998).
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(combiner=Min())
+    """
 
     heeds_extremes = True
 
@@ -53,7 +88,14 @@ class Min(_Fixed):
 
 
 class Max(_Fixed):
-    """Each class's largest support."""
+    """Each class's largest support.
+
+    Kittler, Hatef, Duin and Matas (1998).
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(combiner=Max())
+    """
 
     heeds_extremes = True
     follows_one = True
@@ -63,14 +105,28 @@ class Max(_Fixed):
 
 
 class Median(_Fixed):
-    """Each class's median support."""
+    """Each class's median support.
+
+    Kittler, Hatef, Duin and Matas (1998).
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(combiner=Median())
+    """
 
     def combine(self, profile: Profile, confidence: Confidences) -> Support:
         return np.median(profile, axis=1)
 
 
 class Borda(_Fixed):
-    """A class gets a point from each member for each class it beats, and half a point for a tie."""
+    """A class gets a point from each member for each class it beats, and half a point for a tie.
+
+    Ho, Hull and Srihari (1994).
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(combiner=Borda())
+    """
 
     def combine(self, profile: Profile, confidence: Confidences) -> Support:
         _, members, classes = profile.shape

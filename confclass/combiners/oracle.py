@@ -8,7 +8,14 @@ from confclass.core.reference import Need, Query
 
 
 class Oracle(Combiner):
-    """Right whenever any member is. A bound that reads the test label, not a usable method."""
+    """Right whenever any member is. A bound that reads the test label, not a usable method.
+
+    It runs in experiments, is never ranked, and cannot predict. Kuncheva (2002).
+
+    Examples
+    --------
+    >>> run({"dataset": "pima", "combiner": ["mean", "oracle"]})
+    """
 
     uses_confidence = False
     needs = Need.NOTHING

@@ -3,9 +3,10 @@
 import numpy as np
 
 from confclass.combiners.base import Averaging
+from confclass.combiners.weighted import members_in
 from confclass.confidence import Measure
 from confclass.core.arrays import TIE, Confidences, Floats, Integers, Weights
-from confclass.core.parameters import Size
+from confclass.core.parameters import Share, Size
 from confclass.core.reference import Query, Reference
 
 
@@ -29,7 +30,14 @@ def _lowest(losses: Floats, order: Integers) -> int:
 
 
 class SingleBest(_Static, aliases=("sbs",)):
-    """The member with the best accuracy on the reference."""
+    """The member with the best accuracy on the reference.
+
+    The seed chooses among equals, once for all rows. Ruta and Gabrys (2005).
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(combiner=SingleBest())
+    """
 
     follows_one = True
 
@@ -37,8 +45,42 @@ class SingleBest(_Static, aliases=("sbs",)):
         return (np.arange(len(order)) == _lowest(-reference.correct.mean(axis=0), order)).astype(float)
 
 
+class StaticSelection(_Static):
+    """The votes of the members with the best accuracy on the reference.
+
+    The seed chooses among equals, once for all rows. Ruta and Gabrys (2005).
+
+    Parameters
+    ----------
+    share : of the team, rounded down, but at least one member.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble("bagging", "linear", combiner=StaticSelection(share=0.2))
+    """
+
+    hardened = True
+
+    share: Share = 0.5
+
+    def choose(self, reference: Reference, order: Integers) -> Floats:
+        ranked = order[np.argsort(-reference.correct.sum(axis=0)[order], kind="stable")]
+        return np.isin(np.arange(len(order)), ranked[: members_in(self.share, len(order))]).astype(float)
+
+
 class Greedy(_Static):
-    """Forward selection with replacement: add the member that most lowers the mean's squared error."""
+    """Forward selection with replacement: add the member that most lowers the mean's squared error.
+
+    `weights_` says how often each member was added. Caruana, Niculescu-Mizil, Crew and Ksikes (2004).
+
+    Parameters
+    ----------
+    steps : how many times a member is added.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(combiner=Greedy(steps=50))
+    """
 
     steps: Size = 25
 

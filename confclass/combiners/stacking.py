@@ -22,7 +22,18 @@ def _second_level(spec: Any) -> Classifier | None:
 
 
 class Stacking(Combiner):
-    """A second-level classifier, by default logistic regression, on the flattened profiles."""
+    """A second-level classifier, by default logistic regression, on the flattened profiles.
+
+    It learns from the team's outputs on the reference. Wolpert (1992).
+
+    Parameters
+    ----------
+    classifier : any classifier, as in the `classifier` slot; None for regularised logistic regression.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(combiner=Stacking(classifier="forest"))
+    """
 
     uses_confidence = False
 

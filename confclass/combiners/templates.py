@@ -23,14 +23,31 @@ class _Templates(Combiner, abstract=True):
 
 
 class DecisionTemplates(_Templates):
-    """How near the profile is to each class's mean profile on the reference."""
+    """How near the profile is to each class's mean profile on the reference.
+
+    A class gets 1 less the mean squared difference from that mean profile, its template.
+    Kuncheva, Bezdek and Duin (2001).
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(combiner=DecisionTemplates())
+    """
 
     def combine(self, profile: Profile, confidence: Confidences) -> Support:
         return (1 - self.distances(profile).mean(axis=2).T / profile.shape[2]).clip(0) * self.present_
 
 
 class DempsterShafer(_Templates):
-    """Dempster's rule on each member's nearness to the classes' templates."""
+    """Dempster's rule on each member's nearness to the classes' templates.
+
+    A class gets the product over members of F·P / (1 − F(1 − P)). F is 1 / (1 + the squared distance from the
+    member's row of its template), normalised over classes, and P the product of 1 − F over the other classes.
+    Kuncheva, Bezdek and Duin (2001).
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(combiner=DempsterShafer())
+    """
 
     def combine(self, profile: Profile, confidence: Confidences) -> Support:
         if self.present_.sum() == 1:

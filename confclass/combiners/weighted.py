@@ -111,12 +111,9 @@ class DynamicBest(DynamicAverage, aliases=("dbs",)):
     """
 
     follows_one = True
+    pruned_confidence = -np.inf  # 0 could still be within reach of the best
 
     within: Share = 0.0
-
-    def decide_among(self, query: Query, confidence: Confidences, allowed: Mask) -> tuple[Floats, Weights]:
-        # A pruned member's 0 could still be within reach of the best.
-        return super().decide_among(query, np.where(allowed, confidence, -np.inf), allowed)
 
     def weigh(self, query: Query, confidence: Confidences) -> Weights:
         return one_of_the_best(query, confidence, self.within)

@@ -13,6 +13,10 @@ from confclass.confidence.local import (
     LocalSupport,
 )
 from confclass.confidence.loss import LocalLoss
+from confclass.confidence.meta_learning import MetaCompetence
+from confclass.confidence.picked_class import LocalClassSupport, LocalRecall
+from confclass.confidence.potential import Potential
+from confclass.confidence.reweighted import RarityAccuracy, SimilarAccuracy
 from confclass.confidence.static import GlobalAccuracy, MemberWeight
 
 __all__ = [
@@ -22,13 +26,19 @@ __all__ = [
     "Learned",
     "LocalAccuracy",
     "LocalClassAccuracy",
+    "LocalClassSupport",
     "LocalLoss",
     "LocalMargin",
     "LocalMatch",
     "LocalMeasure",
+    "LocalRecall",
     "LocalStreak",
     "LocalSupport",
     "Margin",
     "Measure",
     "MemberWeight",
+    "MetaCompetence",
+    "Potential",
+    "RarityAccuracy",
+    "SimilarAccuracy",
 ]

@@ -13,7 +13,14 @@ class _OwnSupports(Measure, abstract=True):
 
 
 class ClassSeparability(_OwnSupports, aliases=("lcs", "local_class_separability")):
-    """How far apart the member's supports are, summed over pairs of classes."""
+    """How far apart the member's supports are, summed over pairs of classes.
+
+    The sum of abs(μ_a − μ_b), over classes − 1: 1 for certainty, 0 for equal supports. Štefka (2007).
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(confidence=ClassSeparability(), combiner="filtered_mean")
+    """
 
     def measure(self, query: Query) -> Confidences:
         supports = np.moveaxis(normalise(query.profile), 2, 0)
@@ -22,14 +29,28 @@ class ClassSeparability(_OwnSupports, aliases=("lcs", "local_class_separability"
 
 
 class Margin(_OwnSupports):
-    """The member's largest support minus its second largest."""
+    """The member's largest support minus its second largest.
+
+    It is 1 for certainty, and 0 where two classes tie for the lead. It needs no reference.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(confidence=Margin(), combiner="weighted_mean")
+    """
 
     def measure(self, query: Query) -> Confidences:
         return query.outputs.lead_of(query.outputs.tops)
 
 
 class Entropy(_OwnSupports):
-    """One minus the entropy of the member's supports, as a share of the largest possible."""
+    """One minus the entropy of the member's supports, as a share of the largest possible.
+
+    It is 1 + Σ μ ln μ / ln(classes), and needs no reference. Shannon (1948).
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(confidence=Entropy(), combiner="weighted_mean")
+    """
 
     def measure(self, query: Query) -> Confidences:
         return 1 - entr(normalise(query.profile)).sum(axis=2) / np.log(query.profile.shape[2])

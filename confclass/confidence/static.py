@@ -6,7 +6,14 @@ from confclass.core.reference import Need, Query, Reference
 
 
 class GlobalAccuracy(Measure):
-    """The member's accuracy on all reference rows."""
+    """The member's accuracy on all reference rows.
+
+    It is the same on every row, so it turns any dynamic combiner into its static form.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(confidence=GlobalAccuracy(), combiner="weighted_mean")
+    """
 
     def fit(self, reference: Reference) -> None:
         self.accuracy_ = reference.correct.mean(axis=0)
@@ -16,7 +23,14 @@ class GlobalAccuracy(Measure):
 
 
 class MemberWeight(Measure):
-    """The ensemble method's own weight for the member, over the largest; 1 where it has none."""
+    """The ensemble method's own weight for the member, over the largest; 1 where it has none.
+
+    After boosting, and with `weighted_vote`, it gives AdaBoost (Freund and Schapire 1996).
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble("boosting", confidence=MemberWeight(), combiner="weighted_vote")
+    """
 
     needs = Need.NOTHING
 

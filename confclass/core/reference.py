@@ -284,7 +284,7 @@ class BareQuery(Query):
     @cached_property
     def draws(self) -> Floats:
         everyone = self.everyone
-        return everyone * Seed(0).rng().random(everyone.shape[1])
+        return np.tile(Seed(0).rng().random(everyone.shape[1]), (len(everyone), 1))
 
 
 def flatten(profile: Profile) -> Floats:

@@ -1,0 +1,74 @@
+"""Local accuracy in which some neighbours count more: those that the team treats alike, or rare ones."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from confclass.confidence.local import LocalMeasure
+from confclass.core.arrays import CACHE_CELLS, LOG_ZERO, TIE, Floats, softmax, spans
+from confclass.core.neighbours import Region
+from confclass.core.parameters import Share
+from confclass.core.reference import Query, Reference
+
+Steepness = Annotated[float, Field(ge=0, le=1000)]
+
+
+class SimilarAccuracy(LocalMeasure):
+    """Local accuracy on the neighbours where the team votes much as it does here.
+
+    Where no neighbour is so similar, all count. Multiple classifier behaviour: Giacinto and Roli (2001).
+
+    Parameters
+    ----------
+    k, space : how many neighbours, and in which neighbourhood; see `LocalMeasure`.
+    similarity : a neighbour counts if more than this share of the members pick the same class there and here.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(confidence=SimilarAccuracy(k=20, similarity=0.8), combiner="top_mean")
+    """
+
+    similarity: Share = 0.7
+
+    def fit(self, reference: Reference) -> None:
+        super().fit(reference)
+        self.correct_, self.picks_ = reference.correct, reference.outputs.picks
+
+    def judge(self, query: Query, region: Region) -> Floats:
+        members, neighbours = region
+        picks, alike = query.outputs.picks, np.empty_like(neighbours.share)
+        for some in spans(len(alike.T), 16 * CACHE_CELLS // picks.size):
+            alike[:, some] = (self.picks_[neighbours.index[:, some]] == picks[:, None]).mean(axis=2)
+        similar = neighbours.share * (alike > self.similarity + TIE)
+        weights = np.where(similar.any(axis=1, keepdims=True), similar, neighbours.share)
+        return neighbours.mean(self.correct_[:, members], weights)
+
+
+class RarityAccuracy(LocalMeasure):
+    """Local accuracy in which neighbours of a rare class count more.
+
+    A neighbour whose class has n reference rows has the weight 1 / (1 + exp(alpha × n)), as in DESlib.
+    After García, Zhang, Altalhi, Alshomrani and Herrera (2018).
+
+    Parameters
+    ----------
+    k, space : how many neighbours, and in which neighbourhood; see `LocalMeasure`.
+    alpha : at 0.9, a class with five more rows counts about a hundredth as much. 0 gives `local_accuracy`.
+
+    Examples
+    --------
+    >>> ConfidenceEnsemble(confidence=RarityAccuracy(k=7, alpha=0.01), combiner="weighted_vote")
+    """
+
+    alpha: Steepness = 0.9
+
+    def fit(self, reference: Reference) -> None:
+        super().fit(reference)
+        class_size = np.bincount(reference.labels)[reference.labels]
+        self.correct_, self.log_weights_ = reference.correct, -np.logaddexp(0, self.alpha * class_size)
+
+    def judge(self, query: Query, region: Region) -> Floats:
+        members, neighbours = region
+        logs = np.where(neighbours.share > 0, self.log_weights_[neighbours.index], LOG_ZERO)
+        return neighbours.mean(self.correct_[:, members], neighbours.share * softmax(logs, axis=1))
