@@ -6,6 +6,7 @@ python -m benchmarks.agreement.compare [SPLITS]
 import json
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +25,7 @@ from confclass.combiners.presets.base import Preset
 DATASETS = ["pima", "credit-g", "vehicle", "segment"]
 PRESETS = [name for name, kind in Combiner.catalogue().items() if issubclass(kind, Preset)]
 SPECS = [
-    *({"method": name} for name in [*PRESETS, "static_selection", "single_best"] if name != "local_blend"),
+    *({"method": name} for name in [*PRESETS, "static_selection", "single_best"]),
     *({"method": name, "fire": True} for name in ["ola", "knora_u", "knora_e", "des_p", "knop", "meta_des"]),
     *({"method": name, "easy_rows": 0.3} for name in ["knora_u", "knora_e"]),
 ]
@@ -71,6 +72,7 @@ def compared(dataset: str, seed: int) -> pd.DataFrame:
 
 
 def main(splits: int) -> None:
+    warnings.filterwarnings("ignore", "Column .* far")  # the noise makes a 0/1 column look as if it had outliers
     rows = pd.concat(compared(dataset, seed) for dataset in DATASETS for seed in range(splits))
     rows["same"] = 100 * (rows["ours"] == rows["predicted"])
     lines, short = [], []

@@ -11,6 +11,7 @@ from confclass.core.arrays import Floats
 from confclass.core.method import Method
 from confclass.core.neighbours import WHOLE_TEAM, Region
 from confclass.core.reference import Finder, Need, Query, Reference
+from confclass.errors import SpecError
 
 
 class Neighbourhood(Method, abstract=True):
@@ -29,6 +30,7 @@ class Neighbourhood(Method, abstract=True):
     """
 
     slot: ClassVar[str] = "neighbourhood"
+    tunable: ClassVar[bool] = True  # so that `space` can refuse it with the right remedy
 
     needs: ClassVar[Need] = Need.NOTHING
 
@@ -63,6 +65,11 @@ class Neighbourhood(Method, abstract=True):
 def _checked(spec: Any) -> "str | Neighbourhood":
     """A built-in neighbourhood at its defaults stays a plain word, as configs and `get_params` show it."""
     space = Neighbourhood.build(spec)
+    if space.tuned():
+        raise SpecError(
+            f"To tune {space.name}, list whole neighbourhoods: "
+            "space: {tune: [{method: clusters, size: 3}, {method: clusters, size: 8}]}."
+        )
     return space.name if space.label == space.name and space.name in Neighbourhood.catalogue() else space
 
 

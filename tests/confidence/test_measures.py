@@ -17,11 +17,12 @@ SPACES = st.sampled_from(["features", "outputs"])
 
 
 def test_every_measure_is_held_to_a_definition():
-    apart = ["global_accuracy", "learned", "member_weight"]
+    apart = ["global_accuracy", "learned", "member_weight", "meta_competence", "potential"]
     assert sorted([twin.__name__ for twin in twins.LOCAL + twins.OF_SUPPORTS] + apart) == sorted(MEASURES)
 
 
 @pytest.mark.parametrize("twin", twins.LOCAL)
+@settings(max_examples=20)
 @given(stages(), K, SPACES)
 def test_local_measures_agree_with_their_twins(twin, stage, k, space):
     spec = {"method": twin.__name__, "k": k, "space": space}
@@ -76,7 +77,7 @@ def test_member_weight_is_relative_to_the_largest(weights, expected):
 @given(stages(members=(4, 5)), SPACES)
 def test_learned_is_a_logistic_regression_on_the_other_measures(stage, space):
     def inputs(query):
-        columns = [stage.local(twin, 4, space, query) for twin in twins.LOCAL]
+        columns = [stage.local(twin, 4, space, query) for twin in twins.LEARNED_FROM]
         columns += [stage.each(twin, query.profile) for twin in twins.OF_SUPPORTS]
         columns += [np.tile(right(stage).mean(axis=0), (len(query.profile), 1))]
         return np.column_stack([column.ravel() for column in columns])

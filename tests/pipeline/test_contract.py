@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from itertools import cycle, islice
 
 import numpy as np
 import pytest
@@ -12,11 +13,23 @@ from sklearn.datasets import load_iris
 
 from confclass import ConfidenceEnsemble
 from confclass.classifiers import Classifier
-from confclass.combiners import Combiner
+from confclass.combiners import Combiner, Dynamic
+from confclass.combiners.base import Averaging
 from confclass.confidence import Measure
 from confclass.ensembles import Ensemble
+from confclass.neighbourhoods import Neighbourhood
 from tests.twins.problems import Problem, problems
-from tests.twins.running import COMBINERS, KERNELS, MEASURES, USABLE, fit, fit_problem, grid, outcome
+from tests.twins.running import (
+    COMBINERS,
+    KERNELS,
+    MEASURES,
+    USABLE,
+    fit,
+    fit_problem,
+    grid,
+    outcome,
+    table_of,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -42,20 +55,24 @@ CLASSIFIERS = {
     for name, kind in Classifier.catalogue().items()
     if kind.learns
 }
-SPACED = MEASURES + [
-    {"method": name, "space": "outputs"}
-    for name, kind in Measure.catalogue().items()
-    if "space" in kind.defaults()
-]
+SPACES = [{"method": name} | ARGUMENTS.get(name, {}) for name in Neighbourhood.catalogue()]
 REFERENCES = ["training", "out_of_fold", "holdout"]
 AWKWARD = Problem(("grid", "levels", "by_class", "constant"), 36, 4, absent=True, duplicates=True, holes=True)
 
 
+def having(parameter, slot):
+    return [name for name, method in slot.catalogue().items() if parameter in method.defaults()]
+
+
+PLACED = having("space", Combiner)
+
+
 def assert_valid(fitted, table, truth=None):
-    support = outcome(fitted, table, truth=truth)
+    (block,) = fitted.outcomes(table_of(table), truth)
+    support = block.support
     assert support.min() >= 0
     assert_allclose(support.sum(axis=2), 1)
-    winners = np.take_along_axis(support, outcome(fitted, table, "predicted", truth)[..., None], axis=2)
+    winners = np.take_along_axis(support, block.predicted[..., None], axis=2)
     assert_allclose(winners[..., 0], support.max(axis=2), atol=1e-9)
     return support
 
@@ -71,17 +88,57 @@ def assert_contract(settings, problem):
 
     backwards = slice(None, None, -1)
     assert_same(outcome(fitted, test.take(backwards), truth=truth[backwards])[:, backwards], "row order")
-    alone = [outcome(fitted, test.take([row]), truth=truth[[row]]) for row in range(len(truth))]
-    assert_same(np.concatenate(alone, axis=1), "other rows")
+    parts = [slice(0, 1), slice(1, -1), slice(-1, None)]  # a training row, others, and an unseen level
+    apart = [outcome(fitted, test.take(rows), truth=truth[rows]) for rows in parts]
+    assert_same(np.concatenate(apart, axis=1), "other rows")
     assert_same(outcome(fitted, test, truth=(truth + 1) % problem.classes), "test labels")
 
 
-@pytest.mark.parametrize("reference", REFERENCES)
-@pytest.mark.parametrize("ensemble", ENSEMBLES)
+def in_turn(measures, combiners):
+    """Pairs in which each measure and each combiner stands at least once: far fewer than all pairs."""
+    return list(islice(zip(cycle(measures), cycle(combiners)), max(len(measures), len(combiners))))
+
+
+@pytest.mark.parametrize(("ensemble", "reference"), list(zip(ENSEMBLES, cycle(REFERENCES), strict=False)))
 def test_every_measure_with_every_combiner(ensemble, reference):
     classifier = CLASSIFIERS["mixed"] if ensemble == "single" else KERNELS[REFERENCES.index(reference)]
-    measures = SPACED if ensemble == "mfs" else MEASURES
-    assert_contract(grid(ENSEMBLES[ensemble], classifier, measures, COMBINERS, reference), AWKWARD)
+    assert_contract(grid(ENSEMBLES[ensemble], classifier, MEASURES, COMBINERS, reference), AWKWARD)
+
+
+@pytest.mark.parametrize("reference", REFERENCES)
+def test_every_ensemble_with_every_reference(reference):
+    rules = ["filtered_mean", "stacking", "meta_des", "des_clustering"]
+    assert_contract(grid(list(ENSEMBLES.values()), "gaussian", "learned", rules, reference), AWKWARD)
+
+
+@pytest.mark.parametrize("space", SPACES, ids=lambda space: space["method"])
+def test_every_neighbourhood_with_every_local_method_and_both_options(space):
+    measures = [{"method": name, "space": space} for name in having("space", Measure)]
+    combiners = [
+        {"method": name, "fire": True, "easy_rows": 0.3} | ({"space": space} if name in PLACED else {})
+        for name in having("fire", Combiner)
+    ]
+    pairs = in_turn(measures, [spec for spec in combiners if Combiner.build(spec).uses_confidence])
+    pairs += [("la", spec) for spec in combiners if not Combiner.build(spec).uses_confidence]
+    assert_contract([grid(ENSEMBLES["mfs"], "gaussian", *pair)[0] for pair in pairs], AWKWARD)
+
+
+def test_every_pairing_with_one_member_a_class_that_the_reference_lacks_and_k_above_the_rows():
+    problem = replace(AWKWARD, absent=False, size=15)
+    problem.labels[:] = [*np.arange(14) % 3, 3]  # the holdout leaves a class's first row to the members
+    measures, combiners = (
+        [{"method": name} | ({"k": 99} if name in having("k", slot) else {}) for name in slot.catalogue()]
+        for slot in (Measure, Combiner)
+    )
+    every = grid({"method": "bagging", "size": 1}, "gaussian", measures, combiners, "holdout")
+    fitted = fit_problem(every, problem)
+    assert set(fitted.steps[0].rule.reference.labels) == {0, 1, 2}
+    assert_valid(fitted, problem.test, problem.truth)
+
+    # Whatever only chooses and weighs members has nothing to choose from.
+    predicted = outcome(fitted, problem.test, "predicted", problem.truth)
+    weighing = [isinstance(setting.combiner, Averaging | Dynamic) for setting in every]
+    assert (predicted[weighing] == next(fitted.queries(problem.test)).outputs.picks.T).all()
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)

@@ -4,6 +4,9 @@ import math
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+import numpy as np
+from scipy.special import betainc
+
 from tests.twins import neighbours
 from tests.twins.neighbours import TIE
 
@@ -54,6 +57,8 @@ class Neighbour:
     label: int
     distance: float
     share: float
+    likeness: float  # the share of the team that picks the same class as on the row at hand
+    class_size: int
 
     @property
     def right(self):
@@ -108,6 +113,61 @@ def local_streak(here, around):
     return _mean(around, lambda row: row.distance < miss and not neighbours.equal(row.distance, miss))
 
 
+def _in_picked_class(here, around, value, power):
+    own = [row for row in around if row.label in here.backed]
+    return _mean([replace(row, share=row.share / max(row.distance, 1e-10) ** power) for row in own], value)
+
+
+def local_recall(here, around, power=0):
+    return _in_picked_class(here, around, lambda row: row.right, power)
+
+
+def local_class_support(here, around):
+    return _in_picked_class(here, around, lambda row: row.opinion.supports[row.label], 1)
+
+
+def similar_accuracy(here, around):
+    return local_accuracy(here, [row for row in around if row.likeness > 0.7] or around)
+
+
+def rarity_accuracy(here, around):
+    weighted = [replace(row, share=row.share / (1 + math.exp(0.9 * row.class_size))) for row in around]
+    return local_accuracy(here, weighted)
+
+
+def competence(source, opinion, label):
+    """On one reference row, on DESlib's scale. A two-way member has two classes."""
+    own = opinion.supports[label]
+    rivals = (
+        [mu for j, mu in enumerate(opinion.supports) if j != label] if opinion.sides is None else [1 - own]
+    )
+    classes = len(rivals) + 1
+    if source == "kl":
+        doubt = -sum(mu * math.log(mu, classes) for mu in [own, *rivals] if mu > 0)
+        return doubt + (1 if label in opinion.backed else -1)
+    if source == "exponential":
+        return 1 - 2 ** (1 - (classes - 1) * own / (1 - own)) if own < 1 else 1
+    if source == "logarithmic":
+        return 2 * own ** math.log(2, classes) - 1
+    if source == "minimum_difference":
+        return min(own - mu for mu in rivals)
+
+    steps = np.linspace(0, 1, 20)
+    below = [
+        betainc(max(classes * mu, 1e-20), max(classes * (1 - mu), 1e-20), steps) for mu in [own, *rivals]
+    ]
+    return sum(
+        (below[0][t + 1] - below[0][t]) * math.prod((rival[t] + rival[t + 1]) / 2 for rival in below[1:])
+        for t in range(19)
+    )
+
+
+def potential(here, around, source="rrc"):
+    weighted = [replace(row, share=row.share * (math.exp(-(row.distance**2)) or 1e-20)) for row in around]
+    low, high = {"rrc": (0, 1), "kl": (-1, 2)}.get(source, (-1, 1))
+    return _mean(weighted, lambda row: (competence(source, row.opinion, row.label) - low) / (high - low))
+
+
 def class_separability(here):
     return sum(abs(a - b) for a, b in combinations(here.normalised, 2)) / (len(here.supports) - 1)
 
@@ -120,13 +180,6 @@ def entropy(here):
     return 1 + sum(mu * math.log(mu) for mu in here.normalised if mu) / math.log(len(here.supports))
 
 
-LOCAL = [
-    local_accuracy,
-    local_class_accuracy,
-    local_match,
-    local_loss,
-    local_margin,
-    local_support,
-    local_streak,
-]
+LEARNED_FROM = [local_accuracy, local_class_accuracy, local_match, local_margin, local_support, local_streak]
+LOCAL = [*LEARNED_FROM, local_loss, local_recall, local_class_support, similar_accuracy, rarity_accuracy]
 OF_SUPPORTS = [class_separability, margin, entropy]

@@ -19,7 +19,7 @@ def shares(distances, k, earlier_wins=False):
     """How far each row counts among the k nearest. Rows tied with the k-th share what is left of k."""
     if len(distances) <= k:
         return [1.0] * len(distances)
-    kth = sorted(distances)[k - 1]
+    kth = sorted(distances)[math.ceil(k) - 1]
     tied = [row for row, d in enumerate(distances) if equal(d, kth)]
     result = [float(d < kth and not equal(d, kth)) for d in distances]
     left = k - sum(result)

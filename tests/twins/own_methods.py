@@ -2,10 +2,12 @@
 
 import numpy as np
 from pydantic import PositiveFloat
+from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from confclass.combiners import Combiner
 from confclass.confidence import Measure
+from confclass.neighbourhoods import Neighbourhood
 
 
 class TopSupport(Measure):
@@ -78,3 +80,20 @@ class NoClassifier:
 
 def no_class(**_):
     NoClassifier.calls += 1
+
+
+class Euclid(Neighbourhood):
+    """`features`, written again; for each member, if asked."""
+
+    each: bool = False
+
+    def distances(self, query):
+        distances = cdist(query.points, query.reference.points)
+        return [distances] * query.profile.shape[1] if self.each else distances
+
+
+class Bell(Neighbourhood):
+    """Every reference row, under a Gaussian kernel."""
+
+    def weights(self, query):
+        return 5 * np.exp(-cdist(query.points, query.reference.points, "sqeuclidean") / 100)

@@ -108,6 +108,7 @@ class Stage:
         """(rows, members): a local measure's twin. A reference row's neighbours are outside its own group."""
         query, known, labels = query or self.query, self.reference.known.training.rows, self.problem.labels
         profile, judged, result = query.profile, self.reference.profile, []
+        picks, known_picks, sizes = query.outputs.picks, self.reference.outputs.picks, np.bincount(labels)
         for row, values in enumerate(query.block.rows.values):
             own = None if query is self.query else self.problem.groups[query.block.span][row]
             others = [other for other, group in enumerate(self.problem.groups) if group != own]
@@ -118,11 +119,24 @@ class Stage:
                 for other in others
             ]
             near = [n for n in zip(others, distances, neighbours.shares(distances, k), strict=True) if n[2]]
+            likeness = (known_picks == picks[row]).mean(axis=1)
             result.append([])
             for member in range(self.members):
-                around = [Neighbour(self.opinion(judged, n, member), labels[n], d, s) for n, d, s in near]
+                around = [
+                    Neighbour(self.opinion(judged, n, member), labels[n], d, s, likeness[n], sizes[labels[n]])
+                    for n, d, s in near
+                ]
                 result[-1].append(twin(self.opinion(profile, row, member), around))
         return np.array(result, dtype=float)
+
+
+def ruled(spec, stage, measure=None):
+    """As `combined`, with a preset's own measure or the given one."""
+    combiner = Combiner.build(spec)
+    measure = combiner.own_measure() or Measure.build(measure)
+    measure.fit(stage.reference)
+    combiner.fit(stage.reference, measure)
+    return combiner.decide(stage.query, measure.measure(stage.query))
 
 
 def stages(members=(1, 5), **fixed):
