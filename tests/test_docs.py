@@ -8,16 +8,18 @@ from pathlib import Path
 import pytest
 
 from confclass.classifiers import Classifier
-from confclass.combiners import Combiner
+from confclass.combiners import Combiner, Dynamic
 from confclass.confidence import Measure
 from confclass.core.parameters import written
 from confclass.ensembles import Ensemble
+from confclass.neighbourhoods import Neighbourhood
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
 SECTIONS = {
     "Ensembles": Ensemble,
     "Classifiers": Classifier,
+    "Neighbourhoods": Neighbourhood,
     "Confidence measures": Measure,
     "Combiners": Combiner,
 }
@@ -34,10 +36,19 @@ def test_the_methods_page_has_every_method_with_its_defaults(heading, slot):
         name: {key: value or "null" for key, value in re.findall(r"`(\w+)=?([^`]*)`", cell)}
         for name, cell in re.findall(r"^\| `(\w+)` \|([^|]*)\|", section, re.MULTILINE)
     }
+    shared = Dynamic.defaults()  # these stand once, below the table
     assert documented == {
-        name: {key: written(value) for key, value in method.defaults().items()}
+        name: {key: written(value) for key, value in method.defaults().items() if key not in shared}
         for name, method in slot.catalogue().items()
     }
+
+
+@pytest.mark.parametrize("slot", [Neighbourhood, Measure, Combiner])
+def test_help_names_every_parameter_and_has_an_example(slot):
+    for name, method in slot.catalogue().items():
+        lines = re.findall(r"^    (\w[\w, ]*?)(?: :|$)", method.__doc__, re.MULTILINE)
+        assert set(method.defaults()) <= set(", ".join(lines).split(", ")), name
+        assert ">>> " in method.__doc__, name
 
 
 def test_the_python_examples_run(tmp_path):

@@ -72,7 +72,9 @@ def compared(dataset: str, seed: int) -> pd.DataFrame:
 
 
 def main(splits: int) -> None:
-    warnings.filterwarnings("ignore", "Column .* far")  # the noise makes a 0/1 column look as if it had outliers
+    warnings.filterwarnings(
+        "ignore", "Column .* far"
+    )  # the noise makes a 0/1 column look as if it had outliers
     rows = pd.concat(compared(dataset, seed) for dataset in DATASETS for seed in range(splits))
     rows["same"] = 100 * (rows["ours"] == rows["predicted"])
     lines, short = [], []

@@ -21,9 +21,10 @@ def catalogue() -> None:
     from confclass.datasets.bundled import BUNDLED
     from confclass.experiment.config.checked import METHOD_KEYS
     from confclass.metrics import BUILT_IN
+    from confclass.neighbourhoods import Neighbourhood
 
     sections = []
-    for slot, kind in METHOD_KEYS.items():
+    for slot, kind in (METHOD_KEYS | {"space": Neighbourhood}).items():
         lines = [line for method in kind.catalogue().values() for line in _method(method)]
         sections.append([f"{slot}:", *lines])
     ways = {name: f"{metric.noun}; the {metric.best} is best" for name, metric in BUILT_IN.items()}

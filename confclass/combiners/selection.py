@@ -32,7 +32,7 @@ def _lowest(losses: Floats, order: Integers) -> int:
 class SingleBest(_Static, aliases=("sbs",)):
     """The member with the best accuracy on the reference.
 
-    The seed chooses among equals, once for all rows. Ruta and Gabrys (2005).
+    The seed chooses among equals, once for all rows. See Kuncheva (2004).
 
     Examples
     --------
@@ -48,7 +48,7 @@ class SingleBest(_Static, aliases=("sbs",)):
 class StaticSelection(_Static):
     """The votes of the members with the best accuracy on the reference.
 
-    The seed chooses among equals, once for all rows. Ruta and Gabrys (2005).
+    The seed chooses among equals, once for all rows. See Kuncheva (2004).
 
     Parameters
     ----------

@@ -1,12 +1,13 @@
 """The measure of META-DES: naive Bayes on what a member did around the row at hand."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit
 
 from confclass.confidence.local import LocalMeasure
-from confclass.core.arrays import Floats, normalise
+from confclass.core.arrays import TIE, Floats, normalise
 from confclass.core.neighbours import Region
 from confclass.core.parameters import Count, Share
 from confclass.core.reference import Query, Reference
@@ -45,7 +46,7 @@ class MetaCompetence(LocalMeasure):
         self.correct_ = reference.correct
         self.support_levels_ = _levels(reference.outputs.support_for(reference.labels[:, None]))
 
-        disputed = reference.outputs.votes.mean(axis=1).max(axis=1) <= self.consensus + 1e-9
+        disputed = reference.outputs.votes.mean(axis=1).max(axis=1) <= self.consensus + TIE
         taught = (disputed if disputed.any() else ~disputed)[:, None]
         outcomes = np.stack([1 - self.correct_, self.correct_]) * taught  # (wrong or right, rows, members)
         level_sums = sum(
@@ -78,6 +79,8 @@ class MetaCompetence(LocalMeasure):
             yield near.total(supports, weights)
         yield _levels(near.mean(correct) + 1e-12)
         alike = query.neighbours(self.profiles, "outputs")
+        # Equal profiles can differ by rounding, which must not put them in an order.
+        alike = replace(alike, squared=np.where(alike.squared < TIE**2, 0.0, alike.squared))
         for weights in alike.by_rank(min(self.profiles, len(correct))):
             yield _RIGHT * alike.total(correct, weights)
         yield _levels(query.profile[:, members].max(axis=2))

@@ -31,8 +31,8 @@ class Potential(LocalMeasure):
       that mean (Woloszynski and Kurzynski 2011);
     - "kl": (the entropy of its supports / ln C, plus 2 if it is right) / 3, which is DESlib's form of
       Woloszynski, Kurzynski, Podsiadlo and Stachowiak (2012);
-    - "exponential": 1 − 2^(−(C − 1) μ / (1 − μ)) (Woloszynski and Kurzynski 2009);
-    - "logarithmic": μ^(ln 2 / ln C) (Antosik and Kurzynski 2011);
+    - "exponential": 1 − 2^(−(C − 1) μ / (1 − μ)) (Antosik and Kurzynski 2011);
+    - "logarithmic": μ^(ln 2 / ln C) (the same paper);
     - "minimum_difference": (1 + μ − the largest other support) / 2 (the same paper).
 
     The weights depend on the columns' units, so keep `scale` on.

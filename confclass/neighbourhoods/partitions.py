@@ -15,7 +15,7 @@ from confclass.neighbourhoods.base import Neighbourhood
 class Clusters(Neighbourhood):
     """All reference rows in the k-means cluster of the row at hand, whatever k is.
 
-    Kuncheva (2000); Soares, Santana, Canuto and de Souto (2006).
+    Soares, Santana, Canuto and de Souto (2006).
 
     Parameters
     ----------

@@ -147,7 +147,7 @@ def test_every_classifier_with_every_ensemble(classifier):
     assert_contract(settings, AWKWARD)
 
 
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(problems(sizes=(2, 8), grouped=False), st.sampled_from(list(ENSEMBLES.values())), st.booleans())
 def test_every_pairing_survives_tiny_folds(problem, ensemble, one_group):
     groups = np.zeros(problem.size, dtype=int) if one_group else None

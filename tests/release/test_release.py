@@ -59,3 +59,16 @@ def test_the_config_in_a_stored_folder_runs_again(tmp_path):
     (tmp_path / "again.yaml").write_text(json.dumps(config))
     call("run", tmp_path / "again.yaml", "--out", tmp_path, "--jobs", 1)
     assert (tmp_path / "small/folds.csv").read_bytes() == (STORED / "small/folds.csv").read_bytes()
+
+
+def test_the_former_meta_des_is_learned_with_a_filtered_vote(tmp_path):
+    config = json.loads((STORED / "meta-des/run.json").read_text())["config"] | {
+        "confidence": {"method": "learned", "k": 7},
+        "combiner": {"method": "filtered_vote", "threshold": 0.5, "fallback": "all"},
+    }
+    (tmp_path / "former.yaml").write_text(json.dumps(config))
+    call("run", tmp_path / "former.yaml", "--out", tmp_path, "--jobs", 1)
+    fresh = pd.read_csv(tmp_path / "meta-des/folds.csv").query("confidence == 'learned(k=7)'")
+    former = pd.read_csv(STORED / "meta-des/folds.csv").query("combiner == 'meta_des'")
+    assert len(former) == 3
+    assert fresh.loc[:, "repeat":].to_numpy().tolist() == former.loc[:, "repeat":].to_numpy().tolist()

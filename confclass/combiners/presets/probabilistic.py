@@ -78,7 +78,7 @@ class DesKL(_AboveBar):
 class Exponential(_AboveBar):
     """Preset: the members vote whose exponential competence is above that of equal supports.
 
-    Those with `potential(source=exponential)` above a half vote. Woloszynski and Kurzynski (2009).
+    Those with `potential(source=exponential)` above a half vote. Antosik and Kurzynski (2011).
 
     Parameters
     ----------
