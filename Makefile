@@ -26,6 +26,7 @@ bench: .venv/ready .venv-deslib/ready .accuracy_cache/ready
 	$(BIN)/python -m benchmarks.speed.cache
 	$(BIN)/python -m benchmarks.speed.reading
 	$(BIN)/python -m benchmarks.speed.report
+	$(BIN)/python -m benchmarks.selection.speed
 	$(BIN)/python -m benchmarks.agreement.compare
 
 # The rivals' figures are stored in benchmarks/accuracy/results/, so this measures the default alone.

@@ -1,6 +1,7 @@
 """The ready study on Vehicle in DESlib, in its own environment: CPU seconds for each part, as JSON."""
 
 import json
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -47,6 +48,6 @@ if __name__ == "__main__":
     sklearn.set_config(assume_finite=True, skip_parameter_validation=True)
     table = pd.read_csv(Path(__file__).parents[2] / "data/vehicle.csv")
     x, y = table.drop(columns="class").to_numpy(float), np.unique(table["class"], return_inverse=True)[1]
-    for train, test in StratifiedShuffleSplit(20, test_size=0.25, random_state=0).split(x, y):
+    for train, test in StratifiedShuffleSplit(int(sys.argv[1]), test_size=0.25, random_state=0).split(x, y):
         one_split(x[train], y[train], x[test], y[test])
     print(json.dumps(SECONDS))

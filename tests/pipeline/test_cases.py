@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_iris
 
 from confclass import ConfidenceEnsemble
+from confclass.combiners import Combiner
 from confclass.core.arrays import normalise
 from tests.twins.problems import Problem
 from tests.twins.running import KERNELS, MEASURES, USABLE, fit, fit_problem, grid, notes_of, outcome
@@ -117,8 +118,10 @@ def test_separable_data_gives_no_error_in_any_pairing(ensemble, reference):
     y = np.arange(120) % 3
     x = y[:, None] * 10 + np.random.default_rng(0).random((120, 2))
     # One two-way member cannot tell three classes apart, and these rules end by following one member.
-    lone = {"single_best", "dynamic_best", "ola", "max", "sugeno", "choquet"} if ensemble == "ecoc" else ()
-    rules = [name for name in USABLE if name not in lone]
+    # So do those that keep at most half of a team of three.
+    lone = {name for name in USABLE if Combiner.build(name).follows_one}
+    lone |= {"top_vote", "diverse_vote", "static_selection", "des_knn", "des_clustering", "des_mi"}
+    rules = [name for name in USABLE if ensemble != "ecoc" or name not in lone]
     fitted = fit(grid(ensemble, "fuzzy_knn", MEASURES, rules, reference), x[:90], y[:90])
     assert fitted.steps[0].rule.reference.correct.all()
     assert (outcome(fitted, x[90:], "predicted") == y[90:]).all()
