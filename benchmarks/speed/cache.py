@@ -9,10 +9,10 @@ from pathlib import Path
 from benchmarks.speed.commands import confclass, show
 
 TEAM = {
-    "dataset": "vehicle",
+    "dataset": "pima",
     "ensemble": {"method": "bagging", "size": 100},
     "classifier": "tree",
-    "cv": {"folds": 10, "repeats": 2},
+    "cv": {"folds": 10, "repeats": 1},
 }
 FIRST = TEAM | {"combiner": ["mean", "dynamic_best"]}
 SECOND = TEAM | {"combiner": ["knora_u", "knora_e", "filtered_mean", "weighted_mean"]}
