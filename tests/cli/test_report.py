@@ -116,7 +116,8 @@ def test_a_failed_write_exits_with_1_and_leaves_the_earlier_report(results, repo
 
     before = contents(results)
     monkeypatch.setattr(os, "fsync", full_disk)
-    done = confclass("report", results, "--metric", "log_loss", "--only", "single")
+    monkeypatch.setattr("confclass.report.writing.render_page", lambda *_: ("another page", {}))
+    done = confclass("report", results, "--metric", "log_loss")
     assert (done.exit_code, done.stdout) == (1, "")
     assert "report.html: No space left on device" in done.stderr
     assert contents(results) == before

@@ -63,7 +63,7 @@ def diversity_sections(trials: list[Trial], metric: RecordedMetric, names: Names
 
 def _kinds(teams: pd.DataFrame, run: Run) -> pd.Series:
     """Each team's kind of ensemble, whatever its alias."""
-    return teams["ensemble"].map(lambda label: method(run.manifest.aliases.get(label, label)))
+    return teams["ensemble"].replace(run.manifest.aliases).map(method)
 
 
 def _plainest(settings: pd.DataFrame) -> pd.DataFrame:
