@@ -94,3 +94,14 @@ def test_hardness_and_the_map_of_members(run):
     counts = details.query("fold == 1")["top_member"].value_counts()
     assert set(counts.index) == {"#1 gaussian", "#2 gaussian"}
     assert [len(line.get_xdata()) for line in axes_of(run, "members").lines] == counts.tolist()
+
+
+def test_the_map_of_uncorrelated_columns_follows_the_widest(tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 5)) * [1, 1, 9, 1, 1]).add_prefix("e")
+    table.assign(label=np.arange(200) % 2).to_csv(tmp_path / "rows.csv", index=False)
+    config = write(
+        tmp_path / "a.yaml",
+        "{dataset: rows.csv, ensemble: single, classifier: gaussian, cv: {folds: 2, repeats: 1}}",
+    )
+    call("run", config, "--out", tmp_path, "--jobs", 1, "--details")
+    assert abs(pd.read_csv(tmp_path / "a/rows.csv")["map_x"].corr(table["e2"])) > 0.99

@@ -13,6 +13,7 @@ from confclass.pipeline.explanation import Reasons
 from confclass.pipeline.fitted import FittedPipeline, Outcome
 
 _NEIGHBOURS = 7
+_CLEAR_AXIS = 1.25  # times the variance that the first component of uncorrelated columns has by chance
 _MAP_DECIMALS = 4
 
 
@@ -66,8 +67,14 @@ def hardness(inputs: FoldInputs, train: np.ndarray, test: np.ndarray, preparatio
 
 def row_map(inputs: FoldInputs) -> pd.DataFrame:
     """Every row's first two principal components. They are only drawn, so all rows may shape them."""
-    points = Preparation.learn(inputs.table, inputs.pipeline.scale).apply(inputs.table).points
-    components = PCA(min(2, *points.shape), random_state=0).fit_transform(points)
+    for scale in (inputs.pipeline.scale, "none"):
+        points = Preparation.learn(inputs.table, scale).apply(inputs.table).points
+        components = PCA(min(2, *points.shape), random_state=0).fit_transform(points)
+        # Scaled columns that are uncorrelated, as an embedding's are, spread alike in every direction, and
+        # their first components are arbitrary. Then only the columns' own spreads can say which come first.
+        by_chance = points.var(axis=0).mean() * (1 + np.sqrt(points.shape[1] / len(points))) ** 2
+        if components[:, 0].var() > _CLEAR_AXIS * by_chance:
+            break
     places = np.zeros((len(points), 2))
     places[:, : components.shape[1]] = components
     decimals = _MAP_DECIMALS - int(np.log10(np.abs(places).max() or 1))
