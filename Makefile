@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: papers test lint bench accuracy rivals
+.PHONY: specialists papers test lint bench accuracy rivals
 
 papers: .venv/ready
 	$(BIN)/confclass run configs/pima.yaml configs/balance.yaml configs/kde-bagging.yaml
@@ -25,6 +25,7 @@ bench: .venv/ready .venv-deslib/ready .accuracy_cache/ready
 	$(BIN)/python -m benchmarks.speed.scaling
 	$(BIN)/python -m benchmarks.speed.cache
 	$(BIN)/python -m benchmarks.speed.reading
+	$(BIN)/python -m benchmarks.specialists.size
 	$(BIN)/python -m benchmarks.speed.report
 	$(BIN)/python -m benchmarks.selection.speed
 	$(BIN)/python -m benchmarks.agreement.compare
@@ -35,6 +36,10 @@ accuracy: .venv/ready .accuracy_cache/ready
 	$(BIN)/python -m benchmarks.accuracy.members
 	$(BIN)/python -m benchmarks.accuracy.extremes
 	$(BIN)/python -m benchmarks.accuracy.tables
+
+# The tables of docs/own-models.md.
+specialists: .venv/ready .venv-deslib/ready .accuracy_cache/ready
+	set -e; for team in regions recommended shuffled; do $(BIN)/python -m benchmarks.specialists.compare test $$team; done
 
 # Measures whichever of the rivals' figures are not stored. With RIVAL_FOLDS=10 it takes hours.
 RIVAL_FOLDS ?= 2

@@ -1,7 +1,7 @@
 """`local_blend` beside its rivals on one half of the accuracy suite. Prints the tables of docs/own-models.md.
 
 python -m benchmarks.specialists.compare test regions     # logistic models of five regions, with DESlib
-python -m benchmarks.specialists.compare test shuffled    # the same team, on shuffled labels
+python -m benchmarks.specialists.compare test shuffled    # such a team, on shuffled labels
 python -m benchmarks.specialists.compare test recommended
 """
 
@@ -104,7 +104,8 @@ def on_regions(half: str) -> dict[tuple[str, int], dict[str, float]]:
 
 def on_shuffled(half: str) -> dict[tuple[str, int], dict[str, float]]:
     found = {}
-    for trial in trials(half, settings_of(REGIONS, ["local_blend", "blend"]), shuffled=True):
+    quick = REGIONS | {"classifier": {"method": "linear", "loss": "logistic"}}
+    for trial in trials(half, settings_of(quick, ["local_blend", "blend"]), shuffled=True):
         commonest = trial.fitted.fold.training.precedence[0]
         guess = {"The commonest class": 100 * np.mean(trial.truth != commonest)}
         found[trial.dataset, trial.fold] = errors(trial) | guess

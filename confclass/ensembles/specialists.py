@@ -17,6 +17,7 @@ from confclass.core.parameters import Size, written
 from confclass.core.seeds import Seed
 from confclass.core.team import Team
 from confclass.core.training import Plan, Training
+from confclass.datasets.names import Names
 from confclass.datasets.table import OwnColumns, Table
 from confclass.ensembles.base import Ensemble
 from confclass.errors import InputError, suggest
@@ -70,7 +71,7 @@ class ByGroup(Ensemble):
     Parameters
     ----------
     column : str or int
-        The name of a feature column. The columns of a NumPy array are named 0, 1 and so on.
+        The name of a feature column, in any letter case. The columns of a NumPy array are named 0, 1 and so on.
 
     Examples
     --------
@@ -114,12 +115,13 @@ class ByGroup(Ensemble):
 
     def _position(self, own: OwnColumns) -> int:
         names = [str(name) for name in own.whole.columns]
-        if str(self.column) not in names:
+        found = Names(names).by_name(str(self.column))
+        if found is None:
             raise InputError(
                 f"{self.label}: there is no feature column '{self.column}'. {suggest(self.column, names)} "
                 "A column that was left out comes back under `keep`; that of `cv.groups` needs a copy."
             )
-        return names.index(str(self.column))
+        return names.index(found)
 
     def _parts(self, own: OwnColumns) -> tuple[Integers, list[str]]:
         """Each row's part, and the parts' values in sorted order."""

@@ -28,7 +28,7 @@ def by(column, classifier="sklearn.naive_bayes.GaussianNB"):
 @pytest.mark.parametrize("kind", [object, "category"])
 def test_each_value_has_a_member_that_is_its_rows_own_model(kind):
     frame = FRAME.astype({"site": kind})
-    profile = by("site").fit(frame, LABELS).decision_profile(frame)
+    profile = by("Site").fit(frame, LABELS).decision_profile(frame)
     for member, rows in enumerate([FRAME["site"] == "a", FRAME["site"] == "b", FRAME["site"].isna()]):
         alone = GaussianNB().fit(FRAME.loc[rows, ["x"]], LABELS[rows])
         assert_allclose(profile[:, member], alone.predict_proba(FRAME[["x"]]))
