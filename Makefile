@@ -27,6 +27,8 @@ bench: .venv/ready .venv-deslib/ready .accuracy_cache/ready
 	$(BIN)/python -m benchmarks.speed.reading
 	$(BIN)/python -m benchmarks.specialists.size
 	$(BIN)/python -m benchmarks.speed.report
+	$(BIN)/python -m benchmarks.decisions.overhead
+	$(BIN)/python -m benchmarks.decisions.scoring
 	$(BIN)/python -m benchmarks.selection.speed
 	$(BIN)/python -m benchmarks.agreement.compare
 
@@ -36,6 +38,7 @@ accuracy: .venv/ready .accuracy_cache/ready
 	$(BIN)/python -m benchmarks.accuracy.members
 	$(BIN)/python -m benchmarks.accuracy.extremes
 	$(BIN)/python -m benchmarks.accuracy.tables
+	$(BIN)/python -m benchmarks.decisions.promises
 
 # The tables of docs/own-models.md.
 specialists: .venv/ready .venv-deslib/ready .accuracy_cache/ready
