@@ -52,6 +52,9 @@ class Saved(Classifier):
             present = ~np.isnan(supports[:, 0])
             if present.any() and (supports.argmax(axis=1) == labels)[present].all():
                 notes.append(all_right_note(table.outputs.names[member], int(present.sum())))
+            if self.is_one and not present.all():
+                empty = f"{self.member} has no output on {np.count_nonzero(~present):,} rows."
+                notes.append(f"{empty} There, {self.label} is scored with the mean of the other members.")
         return notes
 
     def ready_team(self, training: Training) -> Team:

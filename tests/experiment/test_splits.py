@@ -89,6 +89,12 @@ def test_test_size_gives_scikit_learns_shuffled_splits(keys, splitter, size):
         assert [rows.tolist() for rows in splits.rows(repeat, 1)] == [sorted(rows) for rows in pair]
 
 
+def test_a_class_of_one_row_only_trains_under_test_size():
+    table(label=["a", "b"] * 51 + ["lone"])
+    fold_of = splits_of(test_size=0.5, repeats=8).fold_of
+    assert (fold_of.sum(axis=1) == 51).all() and not fold_of[:, -1].any()
+
+
 def test_groups_are_stratified_on_every_version():
     who = np.arange(200) // 5
     frame = table(200, who=who, label=np.where(who < 5, "rare", "common"))

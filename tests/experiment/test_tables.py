@@ -119,6 +119,15 @@ def test_saved_outputs_are_the_team_and_each_also_runs_alone(specialists):
     scores = [(table["west"] + table["east"]) / 2, table["west"], table["east"]]
     expected = [100 * ((score > 0.5) != table["label"]).mean() for score in scores]
     assert summary["error_mean"].tolist() == pytest.approx(expected)
+    assert summary["improvement"][0] == pytest.approx(100 * (1 - expected[0] / min(expected[1:])))
+
+
+def test_a_member_with_empty_rows_gets_a_note_on_its_own_score(specialists, caplog):
+    table, dataset = specialists
+    table.assign(west=table["west"][10:]).to_csv("scores.csv", index=False)
+    with caplog.at_level("INFO", "confclass"):
+        run({"dataset": dataset, "combiner": "mean", "cv": CV})
+    assert "west has no output on 10 rows" in caplog.text and "east has no" not in caplog.text
 
 
 def test_with_no_other_column_neighbours_are_found_among_the_outputs(specialists):

@@ -14,6 +14,7 @@ from confclass.core.parameters import stored
 from confclass.datasets.preparation import Scale
 from confclass.datasets.spec import DatasetSpec, Text
 from confclass.decisions import Decision
+from confclass.ensembles import Single
 from confclass.errors import SpecError, suggest
 from confclass.experiment.config.cross_validation import CrossValidation
 from confclass.experiment.config.dataset_list import listed_datasets
@@ -92,6 +93,9 @@ class Config:
         for slot, kind in SLOTS.items():
             with document.at(slot):
                 methods[slot] = distinct_methods(kind, values.get(slot, defaults_for(values)[slot]))
+        parts = [part for classifier in methods["classifier"] for part in classifier.parts()]
+        if "ensemble" not in values and not any(part.learns for part in parts):
+            methods["ensemble"] = [Single()]  # there are no rows or columns to choose for them
         baselines, decisions = [], []
         if values.get("baselines") not in (None, []):
             with document.at("baselines"):

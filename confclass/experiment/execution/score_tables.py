@@ -1,11 +1,15 @@
 """The tables of scores: per fold, per setting, per point of a sweep and per team."""
 
+from collections.abc import Hashable
+
 import numpy as np
 import pandas as pd
 
+from confclass.classifiers import Saved
 from confclass.decisions.base import SCORES
 from confclass.experiment.execution.finished import FinishedFolds
 from confclass.metrics.standard import LOSS_DECIMALS, six_digits
+from confclass.pipeline.setting import Setting
 
 _DECIMALS = 10  # so that equal errors have a deviation of 0, not of 1e-15
 
@@ -105,9 +109,16 @@ def _deviation(folds: FinishedFolds, name: str) -> np.ndarray:
 
 
 def _improvement(folds: FinishedFolds, error: np.ndarray) -> np.ndarray:
-    """Over the same classifier alone, under the same decision."""
+    """Over the same classifier alone, under the same decision. Saved outputs go by their best member."""
     settings = folds.experiment.settings
-    alike = [(each.team_key.classifier, each.decision and each.decision.identity) for each in settings]
-    alone = {alike[index]: error[index] for index, setting in enumerate(settings) if not setting.combiner}
-    single = np.array([alone.get(kind) or np.nan for kind in alike])
+    alone: dict[Hashable, float] = {}
+    for setting, own in zip(settings, error, strict=True):
+        if setting.combiner is None:
+            alone[_family(setting)] = np.fmin(own, alone.get(_family(setting), np.nan))
+    single = np.array([alone.get(_family(setting)) or np.nan for setting in settings])
     return (100 * (single - error) / single).round(_DECIMALS) + 0.0
+
+
+def _family(setting: Setting) -> Hashable:
+    classifier = Saved if isinstance(setting.classifier, Saved) else setting.team_key.classifier
+    return classifier, setting.decision and setting.decision.identity

@@ -62,18 +62,20 @@ def drawn_test_rows(
 ) -> np.ndarray:
     """(repeats, rows): 1 for the rows that `cv.test_size` holds out, else 0."""
     labels = dataset.labels
+    drawn = np.arange(len(labels))
     if groups is not None:
         splitter, remedy = model_selection.GroupShuffleSplit, "It counts groups here."
     elif cv.stratify:
         splitter, remedy = model_selection.StratifiedShuffleSplit, "Or set `cv.stratify` to false."
+        drawn = np.flatnonzero(np.bincount(labels)[labels] > 1)  # a class of one row cannot be on both sides
     else:
         splitter, remedy = model_selection.ShuffleSplit, ""
     draws = splitter(n_splits=cv.repeats, test_size=cv.test_size, random_state=seed)
 
     fold_of = np.zeros((cv.repeats, len(labels)), np.int32)
     try:
-        for repeat, (_, test) in enumerate(draws.split(labels, labels, groups)):
-            fold_of[repeat, test] = 1
+        for repeat, (_, test) in enumerate(draws.split(drawn, labels[drawn], groups)):
+            fold_of[repeat, drawn[test]] = 1
     except ValueError as error:
         reason = str(error).rstrip(".")
         message = f"'{dataset.name}' cannot be split so: {reason}. Change `cv.test_size`. {remedy}"

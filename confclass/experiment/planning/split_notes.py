@@ -30,6 +30,8 @@ def split_notes(dataset: Dataset, cv: CrossValidation, splits: Splits) -> Iterat
         yield from _small_classes(dataset, splits.folds)
     if splits.kind in ("folds", "test_size") and not grouped:
         yield from _copies(dataset)
+    if splits.kind == "test_size" and cv.stratify and not grouped:
+        yield from _lone_rows(dataset)
     if isinstance(cv.test_size, int):
         unit = "groups" if grouped else "rows"
         yield f"Each split tests {cv.test_size:,} {unit}. For a share, write a number such as 0.25."
@@ -71,6 +73,12 @@ def _small_classes(dataset: Dataset, folds: int) -> Iterator[str]:
     small = [f"'{dataset.classes[index]}' ({sizes[index]})" for index in np.flatnonzero(sizes < folds)]
     if small:
         yield f"A class with fewer rows than the {folds} folds is absent from some: {_listed(small)}."
+
+
+def _lone_rows(dataset: Dataset) -> Iterator[str]:
+    lone = [f"'{dataset.classes[index]}'" for index in np.flatnonzero(np.bincount(dataset.labels) == 1)]
+    if lone:
+        yield f"A class of one row always trains and is never tested: {_listed(lone)}."
 
 
 def _copies(dataset: Dataset) -> Iterator[str]:
