@@ -71,7 +71,7 @@ class ByGroup(Ensemble):
     Parameters
     ----------
     column : str or int
-        The name of a feature column, in any letter case. The columns of a NumPy array are named 0, 1 and so on.
+        The name of a feature column, in any letter case. Those of a NumPy array are 0, 1 and so on.
 
     Examples
     --------
