@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
-from math import isfinite, nan
+from math import isfinite, isnan, nan
 
 import numpy as np
 
@@ -33,6 +33,7 @@ _NUMBER = {
     for mark, thousands in _THOUSANDS.items()
 }
 _PLAIN = {mark: re.compile(rf"[-+{mark}0-9eE\t]*") for mark in ".,"}
+_SHORT = re.compile(r"-?[0-9]{1,99}(\.[0-9]+)?")
 _WHOLE = re.compile(r"(-?\d+)\.0*")
 
 
@@ -42,6 +43,8 @@ def missing_words(spec: DatasetSpec) -> frozenset[str]:
 
 def number(cell: Cell, mark: str = ".") -> float:
     """A cell's finite value under a decimal mark, else NaN. 12% is 0.12 and (5) is −5, as in spreadsheets."""
+    if isinstance(cell, str) and _SHORT.fullmatch(cell) and (mark == "." or "." not in cell):
+        return float(cell)
     if isinstance(cell, str):
         bracketed = cell.startswith("(") and cell.endswith(")")
         if not (match := _NUMBER[mark].fullmatch(cell[1:-1] if bracketed else cell)):
@@ -69,7 +72,10 @@ def is_number(cell: Cell) -> bool:
 def decimal_mark(cells: Sequence[Cell]) -> str | None:
     """The mark under which more of the cells are numbers. None where they do not tell: 12, 1.234, text."""
     cells = cells[:500]
-    point, comma = (np.isfinite(numbers(cells, mark)).sum() for mark in ".,")
+    point = np.isfinite(numbers(cells, ".")).sum()
+    if point == len(cells) and any(isnan(number(cell, ",")) for cell in cells[:5]):  # the usual case
+        return "."
+    comma = np.isfinite(numbers(cells, ",")).sum()
     if point == comma or 2 * max(point, comma) < len(cells):
         return None
     return "." if point > comma else ","

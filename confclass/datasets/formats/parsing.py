@@ -18,6 +18,8 @@ _CELLS_AT_ONCE = 500_000
 _FEWEST_ROWS = 2_000  # at once, however wide the file
 # Before 3.1, pandas may miss a number's last bit unless it is asked not to.
 _EXACT = {"float_precision": "round_trip"} if pd.__version__.startswith(("2.", "3.0.")) else {}
+# In cells joined by NUL: a quote or space at an end, the stand-in separator, or the hole of a short row.
+_UNTIDY = re.compile(r"\0(['\s]|nan\0)|\s\0|\x1f")
 
 
 class Block(NamedTuple):
@@ -131,11 +133,11 @@ class Parser:
         return values
 
     def _tidied(self, cells: np.ndarray) -> np.ndarray:
-        def tidy(cell: str) -> str:
-            return unquoted(cell.replace(self.dialect.byte, self.dialect.separator))
-
-        is_tidy = all(isinstance(cell, str) and tidy(cell) == cell for cell in set(cells.tolist()))
-        return cells if is_tidy else by_distinct(tidy, cells)
+        if not _UNTIDY.search("\0".join(["", *map(str, set(cells.tolist())), ""])):
+            return cells
+        return by_distinct(
+            lambda cell: unquoted(cell.replace(self.dialect.byte, self.dialect.separator)), cells
+        )
 
     def _chunks(self, starts: np.ndarray, size: int) -> Iterator[list[bytes]]:
         """The text of those rows, in portions of at least `size` lines that end where a row ends."""

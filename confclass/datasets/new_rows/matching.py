@@ -18,7 +18,8 @@ def learn_features(frame: pd.DataFrame, levels: Sequence[list[str] | None]) -> l
     features = [Feature(levels=its_levels) for its_levels in levels]
     for feature, (_, column) in zip(features, frame.items(), strict=True):
         if feature.levels is None and len(values := _some_numbers(column)):
-            low, high = np.percentile(values, [1, 99]).tolist()
+            ordered, cut = np.sort(values), len(values) // 100
+            low, high = float(ordered[cut]), float(ordered[-1 - cut])
             feature.usual = (low, high) if low < high else (float(values.min()), float(values.max()))
     return features
 
@@ -72,8 +73,9 @@ def _meaning(name: str) -> object:
 
 
 def _some_numbers(column: pd.Series) -> np.ndarray:
-    spaced = column.iloc[:: 1 + len(column) // _ENOUGH_ROWS]
-    values = pd.to_numeric(spaced, errors="coerce").to_numpy(float, na_value=np.nan)
+    if column.dtype != float:
+        column = pd.to_numeric(column, errors="coerce")
+    values = column.to_numpy(float, na_value=np.nan)[:: 1 + len(column) // _ENOUGH_ROWS]
     return values[np.isfinite(values)].clip(-1e300, 1e300)
 
 

@@ -99,9 +99,7 @@ def _by_class(member: str, named: dict[str, str], classes: list[Any]) -> dict[st
     for word, name in named.items():
         if (label := find_class(word, classes)) is None:
             hint = suggest(word, classes)
-            refuse(
-                f"has the column {name!r}, but {word!r} is no class. {hint} Or `drop` it, or write class: column."
-            )
+            refuse(f"has the column {name!r}, but {word!r} is no class. {hint} Or `drop` the column.")
         if columns.setdefault(level(label), name) != name:
             refuse(f"has two columns for the class {label!r}: {columns[level(label)]!r} and {name!r}.")
     if absent := [label for label in classes if level(label) not in columns]:
