@@ -1,8 +1,10 @@
 """What was read, in a few lines."""
 
+import numpy as np
 import pandas as pd
 
 from confclass.datasets.grid import Grid, counted, listed
+from confclass.datasets.saved_outputs import SavedOutputs
 from confclass.datasets.schema import Schema
 
 
@@ -28,12 +30,14 @@ def describe_types(features: pd.DataFrame) -> list[str]:
     return [f"{len(names):,} {kind}: {listed(names)}" for kind, names in kinds.items() if names]
 
 
-def describe_roles(schema: Schema) -> list[str]:
+def describe_roles(schema: Schema, outputs: SavedOutputs | None) -> list[str]:
     """The positive class where the config names it, the dates, and the saved members."""
     members = []
-    for name, member in schema.outputs.items():
+    empty = np.isnan(outputs.supports[:, :, 0]).sum(axis=0) if outputs else []
+    for (name, member), rows in zip(schema.outputs.items(), empty, strict=True):
         is_lone = len(member.columns) == 1 and member.kind != "classes"
-        members.append(f"{name} ({member.kind}{f' of {schema.positive!r}' if is_lone else ''})")
+        kind = f"{member.kind} of {schema.positive!r}" if is_lone else member.kind
+        members.append(f"{name} ({kind}; empty on {counted(rows, 'row')})" if rows else f"{name} ({kind})")
     parts = {
         "positive class": [repr(schema.positive)]
         if None not in (schema.positive, schema.spec.positive)

@@ -123,7 +123,11 @@ def _typed(grid: Grid, roles: Roles) -> Dataset:
     if outputs := read_outputs(columns, schema):
         grid.warnings += warn_of_reversed(outputs, labels, schema)
 
-    lines = [describe_target(target, roles.chosen), *describe_types(features), *describe_roles(schema)]
+    lines = [
+        describe_target(target, roles.chosen),
+        *describe_types(features),
+        *describe_roles(schema, outputs),
+    ]
     lines += [f"{key}: {cells.name!r}, {counted(cells.nunique(), 'value')}" for key, cells in aside.items()]
     return Dataset(
         name=grid.spec.name,

@@ -37,6 +37,7 @@ def test_patterns_mappings_percentages_logits_and_classes():
     dataset = scores(frame, outputs, logits="big")
     assert dataset.outputs.names == ("cnn", "b", "big", "r")
     assert (dataset.target.name, dataset.features.shape) == ("label", (6, 0))
+    assert "b (percentages), big (logits), r (classes; empty on 2 rows)" in said(dataset)
     for member in range(3):
         np.testing.assert_allclose(dataset.outputs.supports[:, member], SUPPORTS)
     np.testing.assert_array_equal(dataset.outputs.supports[:3, 3], [[1, 0, 0], [0, 1, 0], [np.nan] * 3])
@@ -95,6 +96,11 @@ def test_a_pattern_leaves_other_columns_as_features():
 
 def test_columns_that_look_like_outputs_are_offered():
     assert read(SCORES.assign(x_ant=1).to_csv(index=False)).offered_outputs == {"cnn": "cnn_*"}
+
+
+def test_the_class_is_found_before_its_scores():
+    dataset = read(SCORES.rename(columns={"label": "animal"}).to_csv(index=False))
+    assert (dataset.target.name, dataset.offered_outputs) == ("animal", {"cnn": "cnn_*"})
 
 
 def test_the_positive_class():

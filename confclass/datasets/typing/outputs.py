@@ -24,7 +24,10 @@ def learn_outputs(member: str, named: Named, columns: Mapping[str, Column], sche
     is_logits = member in schema.spec.logits
     if isinstance(named, dict):
         by_class = _by_class(member, _without_others(member, named, columns, schema), schema.classes)
-        return OutputColumns(kind="logits" if is_logits else "probabilities", columns=by_class)
+        if is_logits:
+            return OutputColumns(kind="logits", columns=by_class)
+        is_percent = any((columns[name].as_numbers() > 2).any() for name in by_class.values())
+        return OutputColumns(kind="percentages" if is_percent else "probabilities", columns=by_class)
     column = columns[named]
     is_class = [find_class(name, schema.classes) is not None for name in column.names()[:100]]
     if not is_logits and (all(is_class) or np.isnan(column.values).all() or len(schema.classes) > 2):

@@ -10,9 +10,10 @@ import pandas as pd
 from confclass import limits
 from confclass.datasets.grid import Grid, counted, listed
 from confclass.datasets.layout.header import TARGET_NAMES
-from confclass.datasets.names import class_named, look_alikes
-from confclass.datasets.spelling import MISSING, folded
+from confclass.datasets.names import Names, class_named, look_alikes
+from confclass.datasets.spelling import MISSING, folded, level, number
 from confclass.datasets.typing.column import Column
+from confclass.datasets.typing.outputs import offered_outputs
 from confclass.errors import InputError, SpecError
 
 # 007 and 5% stay as written.
@@ -28,7 +29,24 @@ def choose_target(grid: Grid, free: Sequence[str]) -> tuple[str, str]:
         grid.warnings.append(f"Any of {listed(map(repr, named))} could be the target. Choose with `target`.")
     if not free:
         raise InputError(f"{grid.source} has no column left for the target. Name it with `target`.")
-    return (named[0], "by its name") if named else (free[-1], "the last column")
+    if named:
+        return named[0], "by its name"
+    if scored := _scored_column(grid, free):
+        return scored, "the last columns are scores of its classes"
+    return free[-1], "the last column"
+
+
+def _scored_column(grid: Grid, free: Sequence[str]) -> str | None:
+    """Where a file ends in scores such as `cnn_cat` and `cnn_dog`, the column that holds cat and dog."""
+    if not any(number(cell) % 1 > 0 for cell in grid.columns[free[-1]].values[:100]):
+        return None
+    for name in free[:-1]:
+        words = {level(cell) for cell in grid.columns[name].values[:1000]} - MISSING
+        if len(words) > 1 and any(folded(word) in folded(free[-1]) for word in words):
+            patterns = offered_outputs(free, list(words)).values()
+            if any(Names(free[-1:]).matching(pattern) for pattern in patterns):
+                return name
+    return None
 
 
 def read_target(grid: Grid, name: str, is_stated: bool) -> tuple[pd.Series, np.ndarray]:
