@@ -56,8 +56,8 @@ def lay_out(grid: Grid, sheet: Sheet, expected: Expected) -> None:
         lines, columns = lines[is_data], [cells.take(is_data) for cells in columns]
     grid.lines = lines
     width = _width(grid, first, body, lines, columns)
-    is_used = [bool(name) or cells.filled().any() for name, cells in zip(written, columns, strict=True)]
-    margin = is_used.index(True) if grid.header and any(is_used) else 0
+    used = (at for at, cells in enumerate(columns) if written[at] or cells.filled().any())
+    margin = next(used, 0) if grid.header else 0  # a sheet's table may start further right
     grid.columns = dict(zip(unique_names(written[margin:width]), columns[margin:width], strict=True))
     if grid.header:
         _check_names(grid, written[margin:width])
