@@ -112,7 +112,12 @@ def _typed(grid: Grid, roles: Roles) -> Dataset:
     )
     times, schema.dates = learn_dates([columns[name] for name in dates if name not in roles.drop])
     schema.dropped = sorted(roles.drop.difference(grid.columns))
-    features = pd.DataFrame(plain | date_features(times, schema), index=target.index, copy=False)
+    made = date_features(times, schema)
+    if both := plain.keys() & made:
+        raise SpecError(
+            f"`dates` makes a feature {min(both)!r}, as a column is named. `drop` that.", ("dates",)
+        )
+    features = pd.DataFrame(plain | made, index=target.index, copy=False)
     if features.empty and not roles.outputs:
         raise InputError(
             f"{grid.source} has no column to learn from, besides the target {roles.target!r}. "
@@ -142,7 +147,7 @@ def _typed(grid: Grid, roles: Roles) -> Dataset:
         schema=schema,
         outputs=outputs,
         date_columns=date_columns,
-        offered_outputs=offered_outputs(list(features.select_dtypes(float)), schema.classes),
+        offered_outputs=offered_outputs(features, schema.classes),
     )
 
 

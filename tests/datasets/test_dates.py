@@ -91,5 +91,12 @@ def test_drop_takes_a_feature_made_from_dates():
     )
 
 
+def test_quarters_and_a_column_named_like_a_feature():
+    content = "a,a (month),class\n2024Q1,7,x\n2024-Q3,8,y\n"
+    with pytest.raises(InputError, match=r"'a \(month\)'.*`drop`"):
+        read(content, dates="a")
+    assert read(content, dates="a", drop="a (month)").features["a (month)"].tolist() == [1, 7]
+
+
 def test_dates_that_no_key_names_are_offered():
     assert dated([day.date() for day in DAYS]).date_columns == ["applied"]

@@ -64,6 +64,12 @@ def test_a_dataframe_may_have_other_columns_in_another_order():
         load_rows(LOANS.drop(columns="rate"), schema)
 
 
+def test_a_dataframes_text_and_truth_values_may_stand_for_numbers():
+    new = pd.DataFrame({"x": [True, False], "z": ["1,5", "?"]})
+    features = load_rows(new, read("x,z,class\n0,1,a\n1,2,b\n").schema).features
+    np.testing.assert_array_equal(features, [[1, 1.5], [0, np.nan]])
+
+
 def test_a_file_to_classify_has_layout_keys_of_its_own():
     schema, path = read(TABLE).schema, save("a~b~c~d~e\n" + text(separator="~"), "new.csv")
     assert_features(load_rows(path, schema, layout={"separator": "~", "skip_rows": "1"}).features)

@@ -96,6 +96,12 @@ def test_a_pattern_leaves_other_columns_as_features():
 
 def test_columns_that_look_like_outputs_are_offered():
     assert read(SCORES.assign(x_ant=1).to_csv(index=False)).offered_outputs == {"cnn": "cnn_*"}
+    assert read("x_0,x_1,x_2,p_0,p_1,class\n1,2,3,.4,.6,0\n4,5,6,.3,.7,1\n").offered_outputs == {"p": "p_*"}
+    assert read("smoker_yes,smoker_no,class\n1,0,no\n0,1,yes\n").offered_outputs == {}
+
+
+def test_columns_may_be_named_by_their_class_alone():
+    assert read("b,a,label\n.2,.8,a\n.7,.3,b\n", outputs={"m": "*"}).outputs.supports[0, 0, 0] == 0.8
 
 
 def test_the_class_is_found_before_its_scores():

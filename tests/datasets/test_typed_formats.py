@@ -110,6 +110,7 @@ def test_declared_types_of_parquet_hold():
             "zip": ["01234", "1234", "NA", None] * 3,
             "digits": ["1", "2"] * 6,
             "grade": pd.Categorical([1, 2, 3] * 4),
+            "owner": [True, False] * 6,
             "photo": [b"\xff\x00"] * 12,
             "tags": [[1, 2]] * 12,
             "class": ["1.1", "1.10"] * 6,
@@ -117,6 +118,7 @@ def test_declared_types_of_parquet_hold():
     )
     dataset = read(parquet(frame), drop=["photo", "tags"])
     levels = {name: list(column.cat.categories) for name, column in dataset.features.items()}
+    assert levels.pop("owner") == ["false", "true"]
     assert levels == {"zip": ["01234", "1234", "NA"], "digits": ["1", "2"], "grade": ["1", "2", "3"]}
     assert dataset.classes == ["1.1", "1.10"]
     with pytest.raises(InputError, match=r"row 2, column 'x': 'inf' is not a number"):

@@ -16,7 +16,6 @@ def read_frame(grid: Grid, frame: pd.DataFrame) -> pd.DataFrame:
     frame = frame.reset_index(named, allow_duplicates=True) if named else frame
     names = unique_names([composed(str(name)) for name in frame.columns])
     grid.columns = dict(zip(names, (_cells(column) for _, column in frame.items()), strict=True))
-    grid.decimal = "."
     return frame
 
 
@@ -32,16 +31,19 @@ def read_parquet(grid: Grid, stream: Any) -> None:
         check_size(grid.source, about.num_rows, about.num_columns)
         check_bytes(grid.source, sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
         frame = read_frame(grid, file.read().to_pandas(integer_object_nulls=True))
-    except (pa.ArrowException, OSError) as error:
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"{grid.source} is no readable Parquet file: {error}") from None
     # Parquet keeps only categories of text. Of the others, pandas leaves a note.
     notes = (file.schema_arrow.pandas_metadata or {}).get("columns", [])
     categories = {note["name"] for note in notes if note["pandas_type"] == "categorical"}
     for (name, column), cells in zip(frame.items(), grid.columns.values(), strict=True):
-        if column.dtype == "category" or str(name) in categories:
+        if column.dtype == "category" or column.dtype.kind == "b" or str(name) in categories:
             cells.declared, cells.is_exact = "categorical", True
         elif pd.api.types.infer_dtype(column) == "string":
             cells.declared, cells.is_exact = "text", True
+    grid.decimal = "."
     grid.how.append("Parquet")
 
 
@@ -50,7 +52,7 @@ def _cells(column: pd.Series) -> Cells:
         texts = column.astype(object).map(str, na_action="ignore") if column.dtype == object else column
         return by_distinct(_text, texts)
 
-    if column.dtype.kind in "iuf" and not np.isinf(column).any():
+    if column.dtype.kind in "biuf" and not np.isinf(column).any():
         # By way of text, a float32 keeps the digits that it shows.
         is_short = column.dtype.kind == "f" and column.dtype.itemsize < 8
         values = column.astype("string").astype("Float64") if is_short else column

@@ -41,7 +41,9 @@ def read_like(
     stated = own.model_dump(include=set(Layout.model_fields), exclude_none=True)
     afresh: dict[str, Any] = dict.fromkeys(Layout.model_fields)
     if isinstance(source, pd.DataFrame):
-        grid = Grid("The DataFrame", spec.model_copy(update=afresh | stated), how=["from Python"])
+        grid = Grid(
+            "The DataFrame", spec.model_copy(update=afresh | stated), decimal=own.decimal, how=["from Python"]
+        )
         read_frame(grid, source)
         if source.empty:
             raise InputError("The DataFrame has no rows of data.")

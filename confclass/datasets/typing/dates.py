@@ -22,6 +22,7 @@ _FORMATS = [
     *("%y-%m-%d", "%d-%b-%Y", "%d-%b-%y", "%d %b %y", "%d%b%Y", "%m/%Y"),
 ]
 _CLOCK = r"^(?P<day>.*?)(?:[ T,]+(?P<clock>\d\d?:\d\d.*))?$"
+_QUARTER = r"^(\d{4})[- ]?Q([1-4])$"
 _DAY = pd.Timedelta(days=1)
 
 
@@ -88,6 +89,8 @@ def _parsed(cells: pd.Series, form: str) -> pd.Series:
         return pd.to_datetime(texts, format=form, errors="coerce", utc=True).dt.tz_localize(None)
 
     cells = cells.where(~cells.isin(["now", "today"]), "")  # pandas would read the computer's clock
+    if form == _ISO:
+        cells = cells.str.replace(_QUARTER, lambda date: f"{date[1]}-{3 * int(date[2]) - 2:02}", regex=True)
     if form == _ISO or "%H" in form or "%I" in form:
         return parse(cells, form)
     parts = cells.str.extract(_CLOCK)

@@ -6,10 +6,11 @@ from collections.abc import Collection, Mapping
 from typing import Any, NoReturn
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit, softmax
 
 from confclass.datasets.grid import listed
-from confclass.datasets.names import find_class
+from confclass.datasets.names import Names, find_class
 from confclass.datasets.saved_outputs import SavedOutputs
 from confclass.datasets.schema import OutputColumns, Schema
 from confclass.datasets.spelling import level
@@ -68,7 +69,17 @@ def warn_of_reversed(outputs: SavedOutputs, labels: np.ndarray, schema: Schema) 
     return warnings
 
 
-def offered_outputs(names: Collection[str], classes: list[Any]) -> dict[str, Any]:
+def offered_outputs(features: pd.DataFrame, classes: list[Any]) -> dict[str, Any]:
+    """The features that look like members' outputs. Dummies such as `smoker_yes` and `smoker_no` do not."""
+    lookup = Names(features.select_dtypes(float))
+    return {
+        member: pattern
+        for member, pattern in class_patterns(lookup.names, classes).items()
+        if not features[list(lookup.matching(pattern).values())].isin([0, 1, np.nan]).all(axis=None)
+    }
+
+
+def class_patterns(names: Collection[str], classes: list[Any]) -> dict[str, str]:
     """The patterns, such as `cnn_*`, that have a column for every class."""
     found = defaultdict(set)
     for name in names:
@@ -76,6 +87,9 @@ def offered_outputs(names: Collection[str], classes: list[Any]) -> dict[str, Any
             if match := re.fullmatch(rf"(.+[\W_]){re.escape(label)}|{re.escape(label)}([\W_].+)", name, re.I):
                 found[f"{match[1] or ''}*{match[2] or ''}"].add(name)
     complete = [pattern for pattern, columns in found.items() if len(columns) == len(classes)]
+    # With the classes 0 and 1, `x_0` and `x_1` are plain features if `x_2` follows.
+    lookup = Names(names)
+    complete = [each for each in complete if sum(map(str.isdigit, lookup.matching(each))) <= len(classes)]
     return {re.sub(r"^[\W_]+|[\W_]+$", "", pattern) or pattern: pattern for pattern in complete}
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from confclass.datasets.grid import Grid, listed
+from confclass.datasets.layout.header import TARGET_NAMES
 from confclass.datasets.names import Names
 from confclass.datasets.spec import DatasetSpec
 from confclass.datasets.typing.dates import feature_names
@@ -39,7 +40,8 @@ class Roles:
         )
         target, chosen = None if spec.target is None else column("target", spec.target), ""
         named = {"drop": drop, "dates": set(dates)} | {key: {name} for key, name in held.items()}
-        outputs = _outputs(grid, column, {target}.union(*named.values()))
+        by_name = [lookup.by_name(word) for word in TARGET_NAMES if target is None]
+        outputs = _outputs(grid, column, {target, *by_name}.union(*named.values()))
         named["outputs"] = _columns_of(outputs)
         if target is None:
             taken = set(grid.unused).union(*named.values())

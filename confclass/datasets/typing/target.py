@@ -13,7 +13,7 @@ from confclass.datasets.layout.header import TARGET_NAMES
 from confclass.datasets.names import Names, class_named, look_alikes
 from confclass.datasets.spelling import MISSING, folded, level, number
 from confclass.datasets.typing.column import Column
-from confclass.datasets.typing.outputs import offered_outputs
+from confclass.datasets.typing.outputs import class_patterns
 from confclass.errors import InputError, SpecError
 
 # 007 and 5% stay as written.
@@ -43,7 +43,7 @@ def _scored_column(grid: Grid, free: Sequence[str]) -> str | None:
     for name in free[:-1]:
         words = {level(cell) for cell in grid.columns[name].values[:1000]} - MISSING
         if len(words) > 1 and any(folded(word) in folded(free[-1]) for word in words):
-            patterns = offered_outputs(free, list(words)).values()
+            patterns = class_patterns(free, list(words)).values()
             if any(Names(free[-1:]).matching(pattern) for pattern in patterns):
                 return name
     return None
