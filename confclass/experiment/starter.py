@@ -4,7 +4,6 @@ import logging
 import os
 import re
 import shlex
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -177,10 +176,10 @@ def _folds(dataset: Dataset) -> int:
 
 def _flow(value: Any) -> str:
     """One line of YAML."""
-    write = partial(yaml.safe_dump, default_flow_style=True, allow_unicode=True, sort_keys=False, width=10**9)
-    text = write([value])
+    options: dict[str, Any] = {"default_flow_style": True, "allow_unicode": True, "sort_keys": False}
+    text = yaml.safe_dump([value], width=10**9, **options)
     if len(text.splitlines()) > 1:  # a name with a line break, which would end a comment
-        text = write([value], default_style='"')
+        text = yaml.safe_dump([value], width=10**9, default_style='"', **options)
     return text[1:-2]
 
 
