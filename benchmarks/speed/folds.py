@@ -1,8 +1,9 @@
 """CPU time per fold through the command line, beside the peers and the floor.
 
-python -m benchmarks.speed.folds
+python -m benchmarks.speed.folds [WORK ...]
 """
 
+import sys
 from statistics import median
 from typing import Any
 
@@ -30,10 +31,10 @@ def per_fold(command: str, config: Any, *options: str) -> tuple[float, float]:
     return (long - short) / 500, short
 
 
-def beside_peers() -> None:
+def beside_peers(names: list[str]) -> None:
     rows = []
-    for name, config in WORK.items():
-        ours, theirs = [], []
+    for name in names:
+        config, ours, theirs = WORK[name], [], []
         for _ in range(ROUNDS):
             ours.append(per_fold("run", config | {"dataset": name})[0])
             theirs.append(min(peer("benchmarks.speed.peers", name), key=lambda form: form["seconds"]))
@@ -56,5 +57,6 @@ def sweeps() -> None:
 
 
 if __name__ == "__main__":
-    beside_peers()
-    sweeps()
+    beside_peers(sys.argv[1:] or list(WORK))
+    if not sys.argv[1:]:
+        sweeps()
