@@ -22,7 +22,7 @@ from confclass.classifiers.outside.class_names import UNKNOWN, positions_of
 from confclass.classifiers.outside.nesting import nested_with_params
 from confclass.classifiers.outside.unpacking import Unpacked, unpack, whole
 from confclass.core.arrays import Labels, spans
-from confclass.core.identity import Identity
+from confclass.core.identity import Identity, modules_in
 from confclass.core.team import Team
 from confclass.core.training import Training
 from confclass.datasets.table import Table
@@ -100,14 +100,16 @@ class Fitted(Classifier):
         )
 
     def decisive_values(self) -> dict[str, Any]:
-        return {"class": type(self._model), "content": self.digest or self._content, "unpack": self.unpack}
+        return {"class": type(self._model), "content": self._content, "unpack": self.unpack}
 
     @cached_property
     def _content(self) -> Any:
-        """A hash of all that the object has learned, made once; or the object, if it has none that lasts."""
+        """The identity of all that the model has learned, made once; or the model, if none would last."""
+        if self.digest is not None:
+            return Identity(self.digest, modules_in(self._model), lasting=True)
         held = SimpleNamespace(model=self._model)
         identity = Identity.of(held)
-        return identity.text if identity.lasting else held
+        return identity if identity.lasting else held
 
     @property
     def is_one(self) -> bool:

@@ -2,14 +2,17 @@
 
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial, reduce
-from pickle import PicklingError
-from types import FunctionType
+from pickle import Pickler, PicklingError
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
 import joblib
 import numpy as np
+
+_UNPICKLABLE = (PicklingError, TypeError, AttributeError)  # from what holds a lambda, a lock or the like
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,28 @@ class Identity:
         return cls(text, frozenset(speller.modules), speller.lasting)
 
 
+def modules_in(value: Any) -> frozenset[str]:
+    """The modules of the classes and functions that an object holds, at any depth."""
+    finder = _ModuleFinder()
+    with suppress(*_UNPICKLABLE):
+        finder.dump(value)
+    return frozenset(finder.modules)
+
+
+class _ModuleFinder(Pickler):
+    """Walks through an object as pickling does, and writes nothing."""
+
+    def __init__(self) -> None:
+        nowhere = SimpleNamespace(write=lambda data: None)
+        super().__init__(nowhere, protocol=5, buffer_callback=lambda array: None)
+        self.modules: set[str] = set()
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, type | FunctionType) and value.__module__:
+            self.modules.add(value.__module__)
+        return NotImplemented
+
+
 class _Speller:
     def __init__(self) -> None:
         self.modules: set[str] = set()
@@ -37,6 +62,10 @@ class _Speller:
             value = value.item()
         if value is None or isinstance(value, str | int | float):
             return repr(value)
+        if isinstance(value, Identity):
+            self.modules |= value.modules
+            self.lasting &= value.lasting
+            return repr(value.text)
         if isinstance(value, Mapping):
             pairs = sorted(f"{self.spell(key)}: {self.spell(item)}" for key, item in value.items())
             return "{" + ", ".join(pairs) + "}"
@@ -53,9 +82,10 @@ class _Speller:
             return self.spell(value.decisive_values())
         if hasattr(value, "get_params") and not _has_learned(value):
             return self.spell(value.get_params(deep=False))
+        self.modules |= modules_in(value)
         try:
             return f"#{joblib.hash(value)}"
-        except (PicklingError, TypeError, AttributeError):  # it holds a lambda, a lock or the like
+        except _UNPICKLABLE:
             return self._address(value)
 
     def _definition(self, defined: Any) -> str:

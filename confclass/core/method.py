@@ -104,13 +104,13 @@ class Method(BaseEstimator):
         """The mapping that a config would hold, with every default filled in."""
         return {"method": self.name} | {key: stored(value) for key, value in self._given().items()}
 
-    def tuned(self) -> dict[str, Tune]:
+    def tuned_parameters(self) -> dict[str, Tune]:
         """The parameters whose values are chosen in training."""
         return {key: value for key, value in self._values().items() if isinstance(value, Tune)}
 
-    def candidates(self) -> list[Self]:
+    def tuning_candidates(self) -> list[Self]:
         """The method with each combination of the values to tune; itself, if it has none."""
-        tuned = self.tuned()
+        tuned = self.tuned_parameters()
         if not tuned:
             return [self]
         points = product(*(tune.values for tune in tuned.values()))
@@ -183,12 +183,12 @@ class Method(BaseEstimator):
             checked["alias"] = _checked_alias(values["alias"])
         method = cls(**checked)
         method._check_tuning()
-        for candidate in method.candidates():
+        for candidate in method.tuning_candidates():
             candidate.validate()
         return method
 
     def _check_tuning(self) -> None:
-        tuned = self.tuned()
+        tuned = self.tuned_parameters()
         if tuned and not self.tunable:
             raise SpecError(
                 f"Parameters of {self.name} cannot be tuned, as that would fit members again. "

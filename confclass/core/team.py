@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -91,11 +91,12 @@ class Member(NamedTuple):
 class Team:
     members: Members
     columns: Mask  # (members, columns that vary in the training fold)
-    source: Integers  # the positions of those columns in the table
-    rows_seen: Integers  # (members,)
     weights: Floats  # (members,): the ensemble method's own, or 1
     sides: Mask | None = None  # (members, classes), where each member learns a two-way split of the classes
-    names: Sequence[str] = ()  # given once the team is whole
+    rows_seen: Integers | None = None  # (members,)
+    source: Integers | None = None  # the positions of `columns` in the table
+    names: Sequence[str] = ()
+    parts: Sequence["Team"] = ()  # each classifier's members, in a team that `Ensemble.fit` made
 
     def __len__(self) -> int:
         return len(self.columns)
@@ -105,7 +106,8 @@ class Team:
         rows_seen = members.rows_seen
         if rows_seen is None:
             rows_seen = np.broadcast_to(np.count_nonzero(plan.counts, axis=1), len(plan))
-        return cls(members, plan.columns, training.rows.columns.source, rows_seen, np.ones(len(plan)))
+        source = training.rows.columns.source
+        return cls(members, plan.columns, np.ones(len(plan)), rows_seen=rows_seen, source=source)
 
     @classmethod
     def trained_elsewhere(
@@ -117,32 +119,37 @@ class Team:
         weights: Floats | None = None,
     ) -> "Team":
         weights = np.ones(len(names)) if weights is None else weights
-        return cls(
-            members,
-            columns,
-            training.rows.columns.source,
-            np.zeros(len(names), np.intp),
-            weights,
-            names=names,
-        )
+        no_rows, source = np.zeros(len(names), np.intp), training.rows.columns.source
+        return cls(members, columns, weights, rows_seen=no_rows, source=source, names=names)
 
     @classmethod
     def join(cls, teams: Sequence["Team"]) -> "Team":
         if len(teams) == 1:
             return teams[0]
         sides = [team.sides for team in teams if team.sides is not None]
+        rows_seen = [team.rows_seen for team in teams if team.rows_seen is not None]
         return cls(
             members=Joined([team.members for team in teams]),
             columns=np.concatenate([team.columns for team in teams]),
             source=teams[0].source,
-            rows_seen=np.concatenate([team.rows_seen for team in teams]),
+            rows_seen=np.concatenate(rows_seen) if len(rows_seen) == len(teams) else None,
             weights=np.concatenate([team.weights for team in teams]),
             sides=np.concatenate(sides) if sides else None,
             names=[name for team in teams for name in team.names],
         )
 
+    def described(self, name: str, training: Training) -> "Team":
+        """The team, with all that `roster` reads. What its maker left unsaid is `name`, and all the rows."""
+        return replace(
+            self,
+            rows_seen=np.full(len(self), len(training)) if self.rows_seen is None else self.rows_seen,
+            source=training.rows.columns.source,
+            names=self.names or [name] * len(self),
+        )
+
     @property
     def roster(self) -> list[Member]:
+        assert self.rows_seen is not None and self.source is not None
         each = zip(self.names, self.columns, self.rows_seen.tolist(), strict=True)
         return [Member(name, self.source[sees], rows) for name, sees, rows in each]
 

@@ -23,9 +23,7 @@ class Training(Viewed):
     classes: int
     groups: Integers  # (rows,); where the user names none, each row is its own group
     names: Sequence[Any] = ()  # the user's own labels of the classes
-    times: NDArray | None = (
-        None  # (rows,), of any type that sorts; with them, inner splits are stretches of time
-    )
+    times: NDArray | None = None  # (rows,), of any type that sorts; inner splits are then stretches of time
 
     def __post_init__(self) -> None:
         read_only(self.labels)

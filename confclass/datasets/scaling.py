@@ -26,9 +26,8 @@ class Linear:
 class NormalScores:
     """A new value's score lies between those of its neighbours in training, or is that of the nearer end."""
 
-    knots: dict[
-        int, tuple[NDArray[np.float64], NDArray[np.float64]]
-    ]  # by column: distinct values, and scores
+    # By column: its distinct values, and their scores.
+    knots: dict[int, tuple[NDArray[np.float64], NDArray[np.float64]]]
     deviation: NDArray[np.float64]
 
     def apply(self, values: NDArray[np.float64]) -> NDArray[np.float64]:

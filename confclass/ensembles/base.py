@@ -94,7 +94,8 @@ class Ensemble(Method, abstract=True):
         self, classifier: Classifier, training: Training, seed: Seed, held_back: Mask | None = None
     ) -> Team:
         """The team. With `held_back` it is the same team, but for never having seen those rows."""
-        return Team.join(self.fit_parts(classifier.parts(), training, seed, held_back))
+        parts = self.fit_parts(classifier.parts(), training, seed, held_back)
+        return replace(Team.join(parts), parts=parts)
 
     def fit_parts(
         self, classifiers: Sequence[Classifier], training: Training, seed: Seed, held_back: Mask | None = None
@@ -109,7 +110,7 @@ class Ensemble(Method, abstract=True):
             times[name] += 1  # a classifier listed twice gets two streams
             own = seed.of(name).of(times[name])
             team = self.grow(part, training, held_back, seed.of(self.seed_name).rng(), own)
-            teams.append(replace(team, names=team.names or [part.label] * len(team)))
+            teams.append(team.described(part.label, training))
         return teams
 
     def grow(

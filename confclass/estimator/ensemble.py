@@ -127,7 +127,7 @@ class ConfidenceEnsemble(ClassifierMixin, BaseEstimator):
                 "ensemble a `balance`, a member a `class_weight`, or `costs` with decision='least_cost'."
             )
         setting, scale = self._setting(), choice(self.scale, get_args(Scale), name="scale")
-        features = frame_of(self, X, reset=True)
+        features = frame_of(self, X, reset=True).copy()  # it is kept, and the user may change X
         classes, labels = classes_of(y)
         check_consistent_length(features, labels, groups)
         encoding = Encoding.learn(features)

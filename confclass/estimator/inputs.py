@@ -26,7 +26,9 @@ def frame_of(estimator: BaseEstimator, X: Any, *, reset: bool) -> pd.DataFrame:
         )
         X = X.toarray()
     if isinstance(X, pd.DataFrame) and not X.empty:
-        return validate_data(estimator, X, reset=reset, skip_check_array=True)
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
+        # Columns named by a range stand for an array, and members would be given one.
+        return X.set_axis(X.columns.to_numpy(), axis=1) if isinstance(X.columns, pd.RangeIndex) else X
     # A list keeps each cell's own type; NumPy would turn its numbers into text if any cell is text.
     dtype = object if isinstance(X, list) else None
     return pd.DataFrame(validate_data(estimator, X, reset=reset, dtype=dtype, ensure_all_finite=False))

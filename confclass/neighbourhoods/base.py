@@ -65,7 +65,7 @@ class Neighbourhood(Method, abstract=True):
 def _checked(spec: Any) -> "str | Neighbourhood":
     """A built-in neighbourhood at its defaults stays a plain word, as configs and `get_params` show it."""
     space = Neighbourhood.build(spec)
-    if space.tuned():
+    if space.tuned_parameters():
         raise SpecError(
             f"To tune {space.name}, list whole neighbourhoods: "
             "space: {tune: [{method: clusters, size: 3}, {method: clusters, size: 8}]}."

@@ -40,7 +40,9 @@ def _held_out(rows: int) -> int:
 
 def _check_candidates(setting: Setting) -> None:
     methods = filter(None, (setting.confidence, setting.combiner, setting.decision))
-    candidates = math.prod(len(tune.values) for method in methods for tune in method.tuned().values())
+    candidates = math.prod(
+        len(tune.values) for method in methods for tune in method.tuned_parameters().values()
+    )
     if candidates > limits.CANDIDATES:
         raise InputError(
             f"{setting} has {candidates:,} combinations to tune; the limit is {limits.CANDIDATES:,}. "

@@ -41,7 +41,7 @@ class Pipeline:
         names = self.names or range(classes)
         if self.goal is not None:
             for decision in self._deciding.values():
-                for candidate in decision.candidates():
+                for candidate in decision.tuning_candidates():
                     candidate.check(self.goal)
         notes = []
         for order in self.orders.values():

@@ -110,7 +110,7 @@ class Setting:
 
     @cached_property
     def is_tuned(self) -> bool:
-        return any(method.tuned() for method in self._tunable().values())
+        return any(method.tuned_parameters() for method in self._tunable().values())
 
     @cached_property
     def reads(self) -> frozenset[ReferenceKind]:
@@ -131,16 +131,19 @@ class Setting:
             yield self
             return
         tunable = self._tunable()
-        for point in product(*(method.candidates() for method in tunable.values())):
+        for point in product(*(method.tuning_candidates() for method in tunable.values())):
             slots: dict[str, Any] = dict(zip(tunable, point, strict=True))
-            yield replace(self, **slots)
+            candidate = replace(self, **slots)
+            # Worked out again in another process, the key of a team that holds a lambda would differ.
+            vars(candidate)["team_key"] = self.team_key
+            yield candidate
 
     def chosen_in(self, candidate: "Setting") -> dict[str, Any]:
         """The values that a candidate gives to the tuned parameters, each named SLOT.PARAMETER."""
         return {
             f"{slot}.{key}": getattr(candidate, slot).value_of(key)
             for slot, method in self._tunable().items()
-            for key in method.tuned()
+            for key in method.tuned_parameters()
         }
 
     def _tunable(self) -> dict[str, Method]:

@@ -56,7 +56,8 @@ class FittedTeam:
     def stored_for(self, table: Table, fold: Fold) -> Self:
         """The team as plain arrays: its outputs on the rows of `table`, and no members."""
         blocks = [self.outputs(block, fold) for block in blocks_of(table, fold)]
-        return replace(self, team=replace(self.team, members=Joined([])), stored=Outputs.joined(blocks))
+        without_members = replace(self.team, members=Joined([]), parts=())
+        return replace(self, team=without_members, stored=Outputs.joined(blocks))
 
     @property
     def roster(self) -> list[Member]:
@@ -74,15 +75,17 @@ def blocks_of(table: Table, fold: Fold) -> Iterator[Block]:
 
 def fit_team(order: TeamOrder, fold: Fold) -> FittedTeam:
     division, precedence = fold.division(order.key.holdout), fold.training.precedence
-    parts = order.ensemble.fit_parts(order.classifier.parts(), division.seen, fold.seed)
-    team = Team.join(parts)
+    team = order.ensemble.fit(order.classifier, division.seen, fold.seed)
+    team = team.described(order.classifier.label, division.seen)
     on_reference: dict[ReferenceKind, Outputs] = {}
     # Where saved outputs are all that there is, they cost no fit, and any neighbour search reads them.
     for kind in sorted(order.readable if fold.training.rows.only_outputs else order.wanted):
         if kind in ("training", "holdout"):
             on_reference[kind] = team.outputs(division.known.training.rows, precedence)
         else:
-            said = _unseen_answers(order, parts, fold, own_way=kind == "left_out")
+            # Leaving out one row is not enough where it has a group, a time or copies.
+            one_is_enough = kind == "left_out" and fold.independent and order.ensemble.keeps_rows
+            said = _left_out(order, team, fold) if one_is_enough else _out_of_fold(order, team, fold)
             logarithmic = team.members.logarithmic
             on_reference[kind] = Outputs(
                 said.scores, logarithmic, precedence, team.sides, said.picks, said.absent
@@ -90,34 +93,41 @@ def fit_team(order: TeamOrder, fold: Fold) -> FittedTeam:
     return FittedTeam(team, on_reference)
 
 
-def _unseen_answers(order: TeamOrder, parts: Sequence[Team], fold: Fold, *, own_way: bool) -> Answers:
-    """Each training row's answers from members that have not seen it, on the scale of the joined team.
+def _out_of_fold(order: TeamOrder, team: Team, fold: Fold) -> Answers:
+    def fit_without(held_back: Mask) -> list[Team]:
+        return [order.ensemble.fit(order.classifier, fold.training, fold.seed, held_back)]
 
-    With `own_way`, a classifier that can leave a row out with no further fit does so. Inner folds serve the
-    rest, and serve all where leaving out one row is not enough.
-    """
-    said: dict[int, Answers] = {}
-    if own_way and fold.independent and order.ensemble.keeps_rows:
-        for position, part in enumerate(parts):
-            scores = part.members.left_out(fold.training)
-            if scores is not None:
-                said[position] = Answers(scores)
+    (said,) = _by_inner_folds(fit_without, [len(team)], fold)
+    return said
+
+
+def _left_out(order: TeamOrder, team: Team, fold: Fold) -> Answers:
+    """A classifier that can leave a row out with no further fit does so. Inner folds serve the rest."""
+    parts, classifiers = team.parts, order.classifier.parts()
+    own_scores = [part.members.left_out(fold.training) for part in parts]
+    said = {position: Answers(scores) for position, scores in enumerate(own_scores) if scores is not None}
+    if not said:
+        return _out_of_fold(order, team, fold)
     rest = [position for position in range(len(parts)) if position not in said]
-    classifiers = order.classifier.parts()
-    sizes = [len(parts[position]) for position in rest]
-    inner = _by_inner_folds(order.ensemble, [classifiers[position] for position in rest], sizes, fold)
+
+    def fit_without(held_back: Mask) -> list[Team]:
+        refitted = [classifiers[position] for position in rest]
+        return order.ensemble.fit_parts(refitted, fold.training, fold.seed, held_back)
+
+    inner = _by_inner_folds(fit_without, [len(parts[position]) for position in rest], fold)
     said |= dict(zip(rest, inner, strict=True))
     if len(parts) == 1:
         return said[0]
+    # A joined team gives supports, where each of its parts may give logarithms.
     return side_by_side(
         [said[at]._replace(scores=part.members.as_supports(said[at].scores)) for at, part in enumerate(parts)]
     )
 
 
 def _by_inner_folds(
-    ensemble: Ensemble, classifiers: Sequence[Classifier], sizes: Sequence[int], fold: Fold
+    fit_without: Callable[[Mask], list[Team]], sizes: Sequence[int], fold: Fold
 ) -> list[Answers]:
-    """Per classifier, each row's answers from the same members, fitted without that row's inner fold."""
+    """For each team, every row's answers from the same members, fitted without that row's inner fold."""
     training = fold.training
     rows, classes = len(training), training.classes
     said = [Answers(np.full((classes, rows, size), 1 / classes)) for size in sizes]
@@ -127,7 +137,7 @@ def _by_inner_folds(
         if held_back.all():  # with one group only, there is nothing to learn from
             continue
         held_rows = training.rows.take(held_back)
-        for position, part in enumerate(ensemble.fit_parts(classifiers, training, fold.seed, held_back)):
+        for position, part in enumerate(fit_without(held_back)):
             said[position] = _filled_in(said[position], held_back, part.members.answers(held_rows))
     return said
 

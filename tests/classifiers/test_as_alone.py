@@ -263,3 +263,27 @@ def test_a_member_that_writes_to_its_input_harms_nobody(wanted):
     team = lone([Sklearn(class_=Vandal, input=wanted), "logistic"], frame, combiner="mean")
     assert_allclose(team.decision_profile(frame)[:, 1], LogisticRegression().fit(X, Y).predict_proba(X))
     assert_array_equal(frame, X)
+
+
+def test_a_frame_with_numbered_columns_reaches_a_member_as_a_frame():
+    assert_as_alone(picking(make_column_selector(dtype_include="number")), pd.DataFrame(X), Y)
+
+
+def test_metadata_routing_changes_no_bagged_search():
+    search = GridSearchCV(make_pipeline(LogisticRegression()), {"logisticregression__C": [1]}, cv=2)
+    model = ConfidenceEnsemble(Bagging(size=1), search, combiner="mean")
+    with config_context(enable_metadata_routing=True):
+        routed = model.fit(X, Y).predict_proba(X)
+    assert_array_equal(routed, model.fit(X, Y).predict_proba(X))
+
+
+def test_a_later_change_to_the_users_table_does_not_reach_the_model():
+    member, table = (
+        Sklearn(class_=LogisticRegression, input="table"),
+        pd.DataFrame(X, columns=list("abc"), copy=True),
+    )
+    new = table.copy()
+    model = ConfidenceEnsemble(Bagging(size=1), member, combiner="mean").fit(table, Y)
+    before = model.member_confidence(new)
+    table.iloc[:, :] = 0.0
+    assert_array_equal(model.member_confidence(new), before)

@@ -133,3 +133,25 @@ def test_a_class_that_is_named_like_a_parameter_still_counts():
         for weight in (2, 9)
     )
     assert light.identity != heavy.identity
+
+
+def test_params_reach_the_steps_of_a_pipeline():
+    given = Pipeline([("scale", MinMaxScaler()), ("model", LogisticRegression())])
+    params = {"scale": "passthrough", "model__C": 3}
+    for spec in (
+        {"class": given, "params": params},
+        {"class": Pipeline, "params": {"steps": given.steps, "model__C": 3}},
+    ):
+        assert Classifier.build({"method": "sklearn"} | spec).estimator()["model"].C == 3
+    assert given["model"].C == 1
+    for wrong in ("mode", "model__D"):
+        with pytest.raises(SpecError, match="parameter"):
+            Classifier.build({"method": "sklearn", "class": given, "params": {wrong: 3}})
+
+
+def test_an_estimator_under_params_brings_nothing_that_it_has_learned():
+    learned = LogisticRegression(warm_start=True, max_iter=500).fit(X, Y)
+    member = Classifier.build(
+        {"method": "sklearn", "class": Pipeline, "params": {"steps": [("model", learned)]}}
+    )
+    assert not hasattr(member.estimator()["model"], "coef_")

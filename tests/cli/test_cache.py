@@ -1,10 +1,16 @@
 import shutil
+from importlib import import_module
 from pathlib import Path
 
+import joblib
 import pytest
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
-from confclass import run, version
-from confclass.pipeline import teams
+from confclass import load_dataset, run, version
+from confclass.ensembles import Ensemble
+from confclass.experiment.config.own_code import OwnCode
 from confclass.resources import DATA
 from confclass.results.tables import read_table
 from tests.cli.commands import call, contents, write
@@ -33,14 +39,19 @@ OTHERS = ["--set", "combiner=[filtered_mean, stacking, knora_u]", "--set", "deci
 
 @pytest.fixture
 def fitted(monkeypatch):
-    """Each team that is fitted from now on, after a first run with the cache."""
+    """The seed of each fold in which a member is fitted from now on, after a first run with the cache."""
     shutil.copy(DATA / "iris.csv", "iris.csv")
     for name, text in [("member", MEMBER), ("measure", MEASURE), ("helper", "SCALE = 1")]:
         write(f"{name}.py", text)
     assert "MB. Deleting it is always safe" in call("run", write("a.yaml", CONFIG), "--cache").stderr
-    orders, join = [], teams.Team.join
-    monkeypatch.setattr(teams.Team, "join", lambda parts: orders.append(parts) or join(parts))
-    return orders
+    seeds, fit = set(), Ensemble.fit
+
+    def noted(ensemble, classifier, training, seed, held_back=None):
+        seeds.add(seed)
+        return fit(ensemble, classifier, training, seed, held_back)
+
+    monkeypatch.setattr(Ensemble, "fit", noted)
+    return seeds
 
 
 def append(name, text):
@@ -119,3 +130,16 @@ def test_stored_outputs_give_the_same_bytes(ensemble):
     for _ in range(2):
         run(config, out="cached", predictions=True, cache=True)
         assert contents("cached/run") == contents("plain/run")
+
+
+def test_the_module_of_a_step_in_a_fitted_model_is_in_the_key(tmp_path):
+    write("step.py", "def prepared(x):\n    return x\n")
+    with OwnCode(tmp_path).importable():
+        step = FunctionTransformer(import_module("step").prepared)
+        joblib.dump(make_pipeline(step, GaussianNB()).fit(*load_dataset("iris")), "model.joblib")
+    classifier = {"method": "fitted", "path": "model.joblib"}
+    config = {"dataset": "iris", "classifier": classifier, "cv": {"folds": 2, "repeats": 1}}
+    before = run(config, out="results", cache=True).summary["error_mean"].item()
+    write("step.py", "def prepared(x):\n    return x * 100\n")
+    after = run(config, out="results", cache=True).summary["error_mean"].item()
+    assert before < 10 and after > 50

@@ -1,8 +1,11 @@
 """Identity, seed name and label are three things."""
 
+import joblib
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import make_scorer
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
@@ -11,6 +14,10 @@ from confclass.combiners import Combiner
 from confclass.confidence import Measure
 from confclass.core.identity import Identity
 from confclass.errors import SpecError
+
+
+def doubled(x):
+    return np.multiply(x, 2)
 
 
 def through(function):
@@ -40,6 +47,17 @@ def test_two_lambdas_with_one_label_are_two_methods():
     assert through(np.exp).identity.lasting
 
 
+def test_identity_names_the_modules_of_all_that_a_member_holds(tmp_path):
+    search = GridSearchCV(LogisticRegression(), {"C": [1]}, scoring=make_scorer(through))
+    assert __name__ in Classifier.build(search).identity.modules
+
+    model = make_pipeline(FunctionTransformer(doubled), LogisticRegression()).fit([[0], [1]], [0, 1])
+    joblib.dump(model, tmp_path / "model.joblib")
+    for source in ({"path": tmp_path / "model.joblib"}, {"model": model}):
+        identity = Classifier.build({"method": "fitted"} | source).identity
+        assert __name__ in identity.modules and identity.lasting
+
+
 def test_long_arrays_and_fitted_states_count_whole():
     long, other = np.zeros(5000), np.zeros(5000)
     other[2500] = 1
@@ -51,7 +69,7 @@ def test_long_arrays_and_fitted_states_count_whole():
 def test_values_to_tune_are_one_method_that_a_config_can_hold():
     (tuned,) = Measure.expand({"method": "la", "k": {"tune": [5, "10"]}})
     assert tuned.label == "local_accuracy(k=tune[5, 10])"
-    assert [each.k for each in tuned.candidates()] == [5, 10]
+    assert [each.k for each in tuned.tuning_candidates()] == [5, 10]
     assert Measure.build(tuned.spec()).identity == tuned.identity
 
 

@@ -4,16 +4,23 @@ import pickle
 from dataclasses import replace
 from unittest.mock import patch
 
+import cloudpickle
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from confclass.classifiers import Gaussian
 from confclass.combiners import Combiner, Mean
 from confclass.confidence import Margin, Measure
 from confclass.core.reference import Need
+from confclass.core.seeds import Seed
 from confclass.core.team import Members
+from confclass.ensembles import Bagging
 from confclass.pipeline.failures import SettingError
+from confclass.pipeline.model import Pipeline
 from confclass.pipeline.teams import fit_team
 from tests.twins.problems import Problem
 from tests.twins.running import fit, fit_problem, grid, outcome
@@ -157,3 +164,10 @@ def test_keeping_going_notes_each_failure_and_leaves_the_other_settings_as_they_
 def test_running_out_of_memory_names_the_setting_and_a_remedy():
     with pytest.raises(MemoryError, match=r"mfs / gaussian / .*FailsToFit.* out of memory\. Use fewer"):
         fit_problem(grid(combiner=FailsToFit), PROBLEM)
+
+
+def test_a_tuned_setting_finds_its_team_in_another_process():
+    member = make_pipeline(FunctionTransformer(lambda x: x), GaussianNB())
+    settings = grid(Bagging(size=2), member, combiner={"method": "weighted_mean", "power": {"tune": [1, 2]}})
+    sent = cloudpickle.loads(cloudpickle.dumps(Pipeline(settings, "none")))
+    assert sent.fit(PROBLEM.table, PROBLEM.labels, PROBLEM.classes, None, Seed(0)).members.tolist() == [2]

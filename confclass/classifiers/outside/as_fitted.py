@@ -40,7 +40,7 @@ class AsFitted(Feed):
 def feed_of(model: Any, unpacked: Unpacked, header: pd.Index, label: str, truth_as_text: bool) -> AsFitted:
     """Columns are matched by name where the model and the table both have names, and else by position."""
     names = _feature_names(model)
-    if names is not None and not isinstance(header, pd.RangeIndex):
+    if names is not None and any(isinstance(name, str) for name in header):
         known = [str(name) for name in header]
         for name in names:
             if name not in known:
@@ -61,9 +61,8 @@ def feed_of(model: Any, unpacked: Unpacked, header: pd.Index, label: str, truth_
 
 
 def _feature_names(model: Any) -> list[str] | None:
-    names = getattr(
-        model, "feature_names_in_", getattr(model, "feature_names_", None)
-    )  # the second: CatBoost
+    catboosts_names = getattr(model, "feature_names_", None)
+    names = getattr(model, "feature_names_in_", catboosts_names)
     if names is None:
         return None
     # LightGBM and CatBoost make up names for the columns of an array.

@@ -17,6 +17,7 @@ from confclass.core.parameters import Count
 from confclass.core.seeds import Seed
 from confclass.core.team import Members
 from confclass.core.training import Plan, Training
+from confclass.errors import InputError
 
 
 class Outside(Classifier, abstract=True):
@@ -43,10 +44,9 @@ class Outside(Classifier, abstract=True):
             return super().spelled(values, for_seed=for_seed)
 
     def decisive_values(self) -> dict[str, Any]:
-        return without_inert(classes_named({"class": self.source(), "params": self.params or {}})) | {
-            "max_rows": self.max_rows,
-            "input": self.input,
-        }
+        recipe = {"class": self.source(), "params": self.params or {}}
+        others = {key: value for key, value in self._values().items() if key not in recipe}
+        return without_inert(classes_named(recipe)) | others
 
     def set_params(self, **params: Any) -> Self:
         """A key that is not one of the method's own is the estimator's, and goes under `params`."""
@@ -68,6 +68,13 @@ class Outside(Classifier, abstract=True):
         return None if self.input == "prepared" else named_columns(self.estimator())
 
     def fit(self, training: Training, plan: Plan, seed: Seed) -> Members:
+        # A built-in ensemble is refused before the first fold. A user's own shows its subsets only here.
+        named = None if plan.columns.all() else self.named_columns()
+        if named:
+            raise InputError(
+                f"A member needs {named}, but the ensemble gives it a subset of the columns, in which they "
+                "would be missing or elsewhere. Give it all columns, or use `input: prepared`."
+            )
         return fit_plan(self.estimator(), self.input, self.max_rows, training, plan, seed)
 
     def cells(self, members: int, rows: int, columns: int, classes: int) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from confclass.classifiers.outside.nesting import is_estimator, is_splitter, nested, unfitted_copy
+from confclass.classifiers.outside.nesting import is_estimator, is_splitter, nested, own_params, unfitted_copy
 from confclass.classifiers.outside.traits import is_classifier
 from confclass.core.method import import_class
 from confclass.core.parameters import written
@@ -52,11 +52,13 @@ def _make(source: Any, params: Mapping[str, Any], place: _Place) -> Any:
     is_class = isinstance(source, type)
     declared = inspect.signature(source if is_class else type(source)).parameters
     takes_any = any(item.kind is inspect.Parameter.VAR_KEYWORD for item in declared.values())
+    known = [*declared, *_step_names(source)]
     values = {}
     for key, value in params.items():
         here = (*place, "params", key)
-        if not takes_any and str(key).partition("__")[0] not in declared:
-            raise SpecError(f"{written(source)} has no parameter '{key}'. {suggest(key, declared)}", here)
+        # A key such as `model__C` is left to `set_params`, since only the made estimator knows its steps.
+        if not takes_any and "__" not in str(key) and key not in known:
+            raise SpecError(f"{written(source)} has no parameter '{key}'. {suggest(key, known)}", here)
         values[key] = _with_tuples(_build(value, here), key, declared.get(key))
     with _refusing(source, place):
         for_constructor = {key: value for key, value in values.items() if is_class and "__" not in str(key)}
@@ -67,6 +69,14 @@ def _make(source: Any, params: Mapping[str, Any], place: _Place) -> Any:
     return made
 
 
+def _step_names(source: Any) -> list[str]:
+    """The keys that an object's `set_params` takes beside its constructor's, such as a pipeline's steps."""
+    if isinstance(source, type) or not hasattr(source, "get_params"):
+        return []
+    own = own_params(source)
+    return [key for key in source.get_params() if "__" not in key and key not in own]
+
+
 def _build(value: Any, place: _Place) -> Any:
     if _is_recipe(value):
         return _follow(value, place)
@@ -74,7 +84,8 @@ def _build(value: Any, place: _Place) -> Any:
         return {key: _build(item, (*place, key)) for key, item in value.items()}
     if type(value) in (list, tuple):
         return type(value)(_build(item, (*place, position)) for position, item in enumerate(value))
-    return value
+    # The user's own object must neither be changed, nor bring along what it has learned.
+    return unfitted_copy(value) if is_estimator(value) and not isinstance(value, type) else value
 
 
 def _is_recipe(value: Any) -> bool:

@@ -1,9 +1,11 @@
 """The members of a plan, fitted one by one from copies of an estimator."""
 
 import warnings
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 
 from confclass.classifiers.outside.answering import Asked, Estimators, Shares
 from confclass.classifiers.outside.class_names import UNKNOWN, as_labels, parameters_by_class, rename_classes
@@ -111,7 +113,10 @@ class _Fitter:
         rows, keywords = self._without_leaks(rows)
         features = part_of(self.given, columns, rows)
         declare_text(estimator, features)
-        estimator.fit(features, shown[np.searchsorted(present, self.labels[rows])], **keywords)
+        labels = shown[np.searchsorted(present, self.labels[rows])]
+        # Under metadata routing, weights reach only a step that has asked for them.
+        with config_context(enable_metadata_routing=False) if keywords else nullcontext():
+            estimator.fit(features, labels, **keywords)
 
         learned = np.asarray(getattr(estimator, "classes_", np.sort(shown)))
         matches = learned[:, None] == shown
