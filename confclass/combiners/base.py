@@ -31,6 +31,7 @@ class Combiner(Method, abstract=True):
     uses_confidence: ClassVar[bool] = True  # if not, the config's measure is not fitted, and confidence is 1
     hardened: ClassVar[bool] = False  # whether the profile it gets holds votes in place of supports
     needs: ClassVar[Need] = Need.OUTPUTS
+    matches_outputs: ClassVar[bool] = False  # whether it can tell reference rows apart by their outputs
     reads_truth: ClassVar[bool] = False  # a bound: it gets `query.truth`, and cannot predict
     swept: ClassVar[str | None] = None  # a parameter whose values `sweep` serves in one call
     follows_one: ClassVar[bool] = False  # whether a row's result is that of one member
@@ -39,7 +40,7 @@ class Combiner(Method, abstract=True):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        cls.unless_declared(needs=Need.UNSEEN, swept=None)
+        cls.unless_declared(needs=Need.UNSEEN, matches_outputs=True, swept=None)
 
     def fit(self, reference: Reference, measure: Measure | None) -> None:
         """Learn from the reference, into attributes that end in `_`. Each fold fits a copy."""

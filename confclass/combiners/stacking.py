@@ -36,6 +36,7 @@ class Stacking(Combiner):
     """
 
     uses_confidence = False
+    matches_outputs = True
 
     classifier: Annotated[Any, BeforeValidator(_second_level)] = None
 

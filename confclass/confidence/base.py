@@ -41,10 +41,11 @@ class Measure(Method, abstract=True):
     tunable: ClassVar[bool] = True
 
     needs: ClassVar[Need] = Need.OUTPUTS
+    matches_outputs: ClassVar[bool] = False  # whether it can tell reference rows apart by their outputs
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        cls.unless_declared(needs=Need.UNSEEN)
+        cls.unless_declared(needs=Need.UNSEEN, matches_outputs=True)
 
     def fit(self, reference: Reference) -> None:
         """Learn from the reference, into attributes that end in `_`. Each fold fits a copy."""

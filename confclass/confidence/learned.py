@@ -35,6 +35,8 @@ class Learned(local.LocalMeasure):
     >>> ConfidenceEnsemble(confidence=Learned(k=7), combiner=FilteredVote(threshold=0.5, fallback="all"))
     """
 
+    matches_outputs = True
+
     def fit(self, reference: Reference) -> None:
         super().fit(reference)
         self.inputs_ = [kind(k=self.k, space=self.space) for kind in _LOCAL] + [kind() for kind in _OTHERS]

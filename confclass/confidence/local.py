@@ -54,6 +54,10 @@ class LocalMeasure(Measure, abstract=True):
     def needs(self) -> Need:  # type: ignore[override]
         return max(Need.OUTPUTS, Neighbourhood.build(self.space).needs)
 
+    @property
+    def matches_outputs(self) -> bool:  # type: ignore[override]
+        return Neighbourhood.build(self.space).matches_outputs
+
     def notes(self, rows: int) -> list[str]:
         note = f"k = {self.k} is more than the {rows} reference rows, so all are neighbours."
         return [note] if self.k > rows else []

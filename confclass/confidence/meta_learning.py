@@ -38,6 +38,8 @@ class MetaCompetence(LocalMeasure):
     >>> ConfidenceEnsemble(confidence=MetaCompetence(k=7), combiner="weighted_mean")
     """
 
+    matches_outputs = True
+
     profiles: Count = 5
     consensus: Share = 1.0
 

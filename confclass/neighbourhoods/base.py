@@ -33,10 +33,11 @@ class Neighbourhood(Method, abstract=True):
     tunable: ClassVar[bool] = True  # so that `space` can refuse it with the right remedy
 
     needs: ClassVar[Need] = Need.NOTHING
+    matches_outputs: ClassVar[bool] = False  # whether it can tell reference rows apart by their outputs
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        cls.unless_declared(needs=Need.UNSEEN)
+        cls.unless_declared(needs=Need.UNSEEN, matches_outputs=True)
 
     def fit(self, reference: Reference) -> None:
         """Learn from the reference, into attributes that end in `_`. All measures share one fitted copy."""

@@ -35,6 +35,7 @@ class Outputs(Neighbourhood):
     """
 
     needs = Need.OUTPUTS
+    matches_outputs = True
 
     def find(self, query: Query, k: int) -> Iterable[Region]:
         return [Region(WHOLE_TEAM, query.neighbours(k, "outputs"))]

@@ -93,9 +93,13 @@ class Setting:
         """The measure that the combiner reads: the config's, or a preset's own."""
         return (self.combiner and self.combiner.own_measure()) or self.confidence
 
-    @property
+    @cached_property
     def judged_kind(self) -> ReferenceKind:
         """The outputs on which members are judged."""
+        # Taking a row out moves its outputs away from its class, so alike rows differ just by their classes.
+        # A method that matches outputs would read each row's class from that.
+        if self.reference == "left_out" and any(each._matches_outputs() for each in self.candidates()):
+            return "out_of_fold"
         return self.reference or "out_of_fold"
 
     @property
@@ -120,9 +124,9 @@ class Setting:
             methods = filter(None, (candidate.measure, candidate.combiner))
             need = max((method.needs for method in methods), default=Need.NOTHING)
             if need >= Need.OUTPUTS:
-                kinds.add(self.judged_kind)
+                kinds.add(candidate.judged_kind)
             if need >= Need.UNSEEN or self.is_tuned or (candidate.decision and candidate.decision.trained):
-                kinds.add(self.unseen_kind)
+                kinds.add(candidate.unseen_kind)
         return frozenset(kinds)
 
     def candidates(self) -> Iterator[Self]:
@@ -145,6 +149,9 @@ class Setting:
             for slot, method in self._tunable().items()
             for key in method.tuned_parameters()
         }
+
+    def _matches_outputs(self) -> bool:
+        return any(method.matches_outputs for method in filter(None, (self.measure, self.combiner)))
 
     def _tunable(self) -> dict[str, Method]:
         return {slot: getattr(self, slot) for slot in _TUNABLE_SLOTS if getattr(self, slot) is not None}

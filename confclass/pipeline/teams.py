@@ -33,7 +33,7 @@ def orders_of(settings: Sequence[Setting]) -> dict[TeamKey, TeamOrder]:
     for setting in settings:
         key, nothing = setting.team_key, frozenset[ReferenceKind]()
         order = orders.get(key) or TeamOrder(key, setting.ensemble, setting.classifier, nothing, nothing)
-        readable = order.readable | {setting.judged_kind, setting.unseen_kind}
+        readable = order.readable | setting.reads | {setting.judged_kind, setting.unseen_kind}
         orders[key] = replace(order, wanted=order.wanted | setting.reads, readable=readable)
     return orders
 

@@ -2,9 +2,11 @@ import json
 import pickle
 import re
 
+import joblib
 import numpy as np
 import pytest
 from sklearn.base import clone
+from sklearn.naive_bayes import GaussianNB
 
 from confclass.classifiers import Classifier, Gaussian
 from confclass.combiners import Combiner, FilteredMean
@@ -13,12 +15,22 @@ from confclass.ensembles import Ensemble
 from confclass.errors import SpecError
 
 SLOTS = [Ensemble, Classifier, Measure, Combiner]
-REQUIRED = {"sklearn": {"class": "sklearn.naive_bayes.GaussianNB"}, "mixed": {"members": ["kde", "tree"]}}
+REQUIRED = {
+    "sklearn": {"class": "sklearn.naive_bayes.GaussianNB"},
+    "mixed": {"members": ["kde", "tree"]},
+    "by_group": {"column": "site"},
+    "by_rows": {"small": "kde", "large": "tree"},
+    "fitted": {"path": "model.joblib"},
+}
 OWN = "tests.twins.own_methods"
 
 
 @pytest.mark.parametrize(("slot", "name"), [(slot, name) for slot in SLOTS for name in slot.catalogue()])
-def test_one_declaration_gives_the_summary_the_label_the_config_and_the_parameters(slot, name):
+def test_one_declaration_gives_the_summary_the_label_the_config_and_the_parameters(
+    slot, name, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    joblib.dump(GaussianNB().fit([[0], [1]], [0, 1]), "model.joblib")
     method = slot.build({"method": name} | REQUIRED.get(name, {}))
     assert method.summary().endswith(".")
     assert method.label.partition("(")[0] == name
@@ -110,7 +122,7 @@ def test_spellings_and_their_labels(slot, spec, label):
         (Classifier, [], (), "empty"),
         (Classifier, 3, (), "3 is no classifier"),
         (Ensemble, {"method": "bagging", "size": 10**9}, ("size",), "less than or equal to 10000"),
-        (Ensemble, {"method": "single", "size": 1}, ("size",), "It takes none."),
+        (Combiner, {"method": "mean", "size": 1}, ("size",), "It takes none."),
         (Ensemble, None, (), "null is no ensemble"),
         (Combiner, {"method": "fmva", "threshold": 70}, ("threshold",), "less than or equal to 1, or 'auto'"),
         (Combiner, FilteredMean(threshold=70), ("threshold",), "is 70"),

@@ -55,6 +55,22 @@ def test_what_a_decision_learns_from_is_at_chance_on_random_labels(ensemble, com
     assert (witness.support_.argmax(axis=1) == witness.labels_).mean() == pytest.approx(0.5, abs=0.11)
 
 
+@pytest.mark.parametrize(
+    ("confidence", "combiner"),
+    [
+        ("la", {"method": "stacking", "classifier": "tree"}),
+        ("la", "knop"),
+        ("meta_competence", "dynamic_best"),
+        ({"method": "la", "space": {"tune": ["features", "outputs"]}}, "dynamic_best"),
+    ],
+)
+def test_left_out_outputs_do_not_give_away_the_class_of_alike_rows(confidence, combiner):
+    rng = np.random.default_rng(0)
+    X, y = rng.random((150, 3)) < 0.5, rng.integers(2, size=150)
+    witness = fit(grid("mfs", "gaussian", confidence, combiner, "left_out", Witness), X, y).decisions[0]
+    assert (witness.support_.argmax(axis=1) == y).mean() < 0.63
+
+
 def test_copies_in_a_group_do_not_vouch_for_each_other():
     X, y = noise(200)
     groups = np.arange(200).repeat(3)
