@@ -26,7 +26,8 @@ def assert_same_answers(fresh, recorded, figures):
 
 def test_commands_configs_and_a_program_give_what_the_release_gave(tmp_path):
     record(tmp_path)
-    tables = [(path, path.relative_to(STORED)) for path in STORED.glob("*/*.csv")]
+    # The stored run of meta_des is of its former meaning, which a test below holds.
+    tables = [(path, path.relative_to(STORED)) for path in STORED.glob("small*/*.csv")]
     tables += [(path, path.relative_to(RECORDED)) for path in RECORDED.glob("*/*.csv")]
     assert len(tables) > 12
     for recorded, place in tables:
