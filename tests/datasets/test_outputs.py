@@ -107,6 +107,8 @@ def test_columns_may_be_named_by_their_class_alone():
 def test_the_class_is_found_before_its_scores():
     dataset = read(SCORES.rename(columns={"label": "animal"}).to_csv(index=False))
     assert (dataset.target.name, dataset.offered_outputs) == ("animal", {"cnn": "cnn_*"})
+    assert read("y,p_1,p_2\n1,0.5,0.5\n2,0.25,0.75\n").target.name == "y"
+    assert read("y,x_1,x_2\n1,7.5,0.5\n2,3.25,0.75\n").target.name == "x_2"
 
 
 def test_the_positive_class():

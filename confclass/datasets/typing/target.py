@@ -11,7 +11,7 @@ from confclass import limits
 from confclass.datasets.grid import Grid, counted, listed
 from confclass.datasets.layout.header import TARGET_NAMES
 from confclass.datasets.names import Names, class_named, look_alikes
-from confclass.datasets.spelling import MISSING, folded, level, number
+from confclass.datasets.spelling import MISSING, folded, is_number, level, number
 from confclass.datasets.typing.column import Column
 from confclass.datasets.typing.outputs import class_patterns
 from confclass.errors import InputError, SpecError
@@ -43,9 +43,13 @@ def _scored_column(grid: Grid, free: Sequence[str]) -> str | None:
     for name in free[:-1]:
         words = {level(cell) for cell in grid.columns[name].values[:1000]} - MISSING
         if len(words) > 1 and any(folded(word) in folded(free[-1]) for word in words):
-            patterns = class_patterns(free, list(words)).values()
-            if any(Names(free[-1:]).matching(pattern) for pattern in patterns):
-                return name
+            for pattern in class_patterns(free, list(words)).values():
+                scores = Names(free).matching(pattern).values()
+                # Numbers name plain features too, as in `x_1` and `x_2`. Those do not add up.
+                total = sum(number(grid.columns[score].values[0]) for score in scores)
+                adds_up = np.isclose(total, [1, 100], rtol=0.02).any()
+                if free[-1] in scores and (adds_up or not any(map(is_number, words))):
+                    return name
     return None
 
 
