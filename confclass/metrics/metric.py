@@ -75,4 +75,5 @@ class Metric:
             "noun": self.noun,
             "higher_is_better": self.higher_is_better,
             "unit": self.unit,
+            "reads_supports": self.reads_supports,
         }

@@ -38,6 +38,7 @@ class MetricRecord(BaseModel):
     noun: str
     higher_is_better: bool
     unit: str = ""
+    reads_supports: bool = False  # then no decision changes it
 
 
 class Manifest(BaseModel):

@@ -157,3 +157,46 @@ def test_heat_maps_share_a_scale_and_are_tables_in_a_large_study(
         assert limits == [pytest.approx((32, 43))] * 2
     else:
         assert len({cell.shade for table in (first, second) for cell in table.rows[0][1:]}) == 4
+
+
+def test_a_named_baseline_that_failed_is_not_replaced_in_silence(tmp_path):
+    results = suite(6, FOUR)
+    results["set0"][team("vote")][3] = np.nan
+    failures = pd.DataFrame([("set0", *team("vote"), "It broke.")], columns=[*KEY, "message"])
+    write_run(tmp_path / "a", results, failures=failures)
+    done = run_report(tmp_path, "--baseline", "vote", "--format", "latex")
+    assert "No setting called 'vote' has a score on set0" in done.stderr
+    caption = done.stdout.partition(r"\caption")[2].partition("\n")[0]
+    assert "No setting called 'vote' is ranked here, so the baseline is mean." in caption
+    assert "is ranked here" not in prose(tmp_path, "--baseline", "max")
+
+
+@pytest.mark.parametrize(
+    ("measure", "heading"),
+    [("Mine", "Mine + top_vote"), ("ideas.Mine(k=7)", "ideas.Mine(k=7) + top_vote"), ("margin", "top_vote")],
+)
+def test_the_users_own_measure_is_named_though_it_is_the_only_one(tmp_path, measure, heading):
+    results = suite(2, [(team("top_vote", measure), 0), (team("ola"), 1), (alone(), 2)])
+    write_run(tmp_path / "a", results, manifest={"aliases": {"Mine": "margin"}})
+    assert table_lines(tmp_path)["data set"] == [heading, "ola", "single"]
+
+
+def test_two_versions_of_a_method_stay_two_where_they_tie(tmp_path):
+    write_run(tmp_path / "before", suite(6, FOUR))
+    results = suite(6, FOUR)
+    for name in list(results)[2:]:
+        results[name][team("vote")] -= 1
+    write_run(tmp_path / "edited", results)
+    table = table_lines(tmp_path)
+    ranks = dict(zip(table["data set"], table["mean rank"], strict=True))
+    assert ranks.keys() == {"mean", "run=before + vote", "run=edited + vote", "max", "min"}
+    assert ranks["run=edited + vote"] == "**1.17**"  # first on four data sets, and level on two
+    assert prose(tmp_path).count("the best mean rank") == 1
+
+
+def test_a_test_that_nothing_could_pass_is_not_read_as_a_tie(tmp_path):
+    write_run(tmp_path / "a", suite(6, FOUR))
+    text = prose(tmp_path).partition("Across data sets")[2]
+    assert "too few data sets to test so many settings" in text and "can be told from it" not in text
+    assert "no p can be below 0.05" in text  # three tests, of which none can be below 2 / 2⁶
+    assert "no p can be" not in prose(tmp_path, "--only", "m", "--post-hoc", "nemenyi")

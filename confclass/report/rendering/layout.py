@@ -15,7 +15,7 @@ BEST, CLOSE = "*", "≈"  # in place of bold and underlining
 HEADING = 11  # characters in a line of a column's name
 _ONE_LINE = dict.fromkeys(range(32), " ")
 # Where a name may break, the best places first.
-_BREAKS = [r"(?= \+ )", r"(?=\()|(?<=,)(?= )", r"(?<!\+)(?= )", "(?<=[_=])"]
+_BREAKS = [r"(?= \+ )", r"(?=\()|(?<=,)(?= )", r"(?<!\+)(?= )", "(?<=..[_=])"]
 
 
 @dataclass

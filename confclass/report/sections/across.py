@@ -18,7 +18,7 @@ from confclass.report.rendering.document import (
 )
 from confclass.report.sections.paper_table import left_out, paper_table
 from confclass.report.statistics.paired import ALPHA
-from confclass.report.statistics.ranks import FEWEST_DATASETS, MOST_PAIRED, Ranking
+from confclass.report.statistics.ranks import FEWEST_DATASETS, MOST_PAIRED, Ranking, can_pass
 from confclass.report.statistics.standings import Standings, standings_of
 from confclass.report.study.labels import Names
 from confclass.report.study.options import Options
@@ -78,6 +78,8 @@ def _verdict(standings: Standings) -> str:
     )
     if not ranking.pairs_tested:
         return f"{best}. No test says whether the others differ from it."
+    if _powerless(ranking):
+        return f"{best}. There are too few data sets to test so many settings against each other."
     if not close:
         others = "every other" if len(ranks) > 2 else "the other"
         return f"{best}; {others} setting differs from it significantly."
@@ -85,6 +87,11 @@ def _verdict(standings: Standings) -> str:
         return f"{best}; none of the others can be told from it."
     named = close if len(close) <= MOST_NAMED else [*close[:MOST_NAMED], f"{len(close) - MOST_NAMED} more"]
     return f"{best}; {listed(named)} cannot be told from it."
+
+
+def _powerless(ranking: Ranking) -> bool:
+    """Whether no pair could pass, so that a failure to tell settings apart says nothing about them."""
+    return ranking.critical_difference is None and not can_pass(len(ranking.pairs), ranking.datasets)
 
 
 def _tests(ranking: Ranking) -> str:
@@ -105,9 +112,10 @@ def _tests(ranking: Ranking) -> str:
         sentences.append(f"{ranking.test} tells apart {differing}.")
         if ranking.critical_difference is not None:
             sentences.append(f"Its critical difference of mean ranks is {ranking.critical_difference:.2f}.")
-        elif len(pairs) * 2.0 ** (1 - ranking.datasets) >= ALPHA:
+        elif _powerless(ranking):
             sentences.append(
-                "With so many pairs on so few data sets it cannot, however large the differences."
+                "With so many pairs on so few data sets it cannot, however large the differences: "
+                "compare fewer with --only, or try --post-hoc nemenyi."
             )
     if len(ranking.mean_ranks) > MOST_PAIRED:
         sentences.append(
@@ -145,6 +153,8 @@ def _rank_table(standings: Standings, anchor: str, options: Options, names: Name
             f"p: {test} against the baseline, with Holm's correction. better, equal, worse: the Bayesian "
             f"signed-rank test, in which differences up to {metric.size(options.rope)} count as equal."
         )
+        if options.post_hoc == "wilcoxon" and not can_pass(len(rows) - 1, len(panel.trials)):
+            notes.append(f"With so many settings on so few data sets, no p can be below {ALPHA}.")
     notes += [f"{entry}." for entry in names.legend(" ".join(settings["name"]))]
     title = f"Mean ranks by {metric.noun} over {len(panel.trials)} data sets, and tests against the baseline"
     cells = [list(row) for row in zip(*columns.values(), strict=True)]

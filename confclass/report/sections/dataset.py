@@ -164,7 +164,9 @@ def _table(trial: Trial, settings: pd.DataFrame, names: Names) -> Table:
             "The opening sentence corrects the tests against the best, and p those against the baseline. "
             "Here one pair passes in one of these families and not in the other, so take it as borderline."
         )
-    if settings["echo"].any():
+    if settings["echo"].any() and metric.reads_supports:
+        notes.append(f"No decision changes the {metric.noun}, so settings that differ only in it count once.")
+    elif settings["echo"].any():
         notes.append(
             "A decision that only withholds answers has the scores of the top class, which count once."
         )

@@ -34,7 +34,7 @@ def paper_table(standings: Standings, anchor: str, names: Names) -> Table:
         "win/tie/loss": [Cell(record) for record in settings["by_mean"].mask(is_baseline, "baseline")],
     }
     notes = [
-        f"win/tie/loss: the data sets on which it beats, equals and trails the baseline "
+        f"win/tie/loss: the data sets on which a setting beats, equals and trails the baseline "
         f"({standings.baseline})."
     ]
     close = ""
@@ -47,7 +47,8 @@ def paper_table(standings: Standings, anchor: str, names: Names) -> Table:
     notes += [
         f"{entry}." for entry in names.legend(" ".join([*settings["name"], *(row[0].text for row in rows)]))
     ]
-    spread = "" if np.isnan(spreads).all() else ": mean ± standard deviation over the folds"
+    parts = "splits" if all(trial.data.splits.kind == "test_size" for trial in panel.trials) else "folds"
+    spread = "" if np.isnan(spreads).all() else f": mean ± standard deviation over the {parts}"
     return Table(
         f"{metric.axis}{',' * bool(metric.unit)} on {len(rows)} data sets{spread}",
         ["data set", *settings["name"]],
@@ -69,6 +70,11 @@ def left_out(standings: Standings) -> list[str]:
         where = listed([panel.trials[index].title for index in np.flatnonzero(missing[:, row.Index])])
         what = "failed" if row.failed else "has no score"
         sentences.append(f"{row.name} {what} on {where}, so it is left out of the ranks and their tests.")
+    if standings.passed_over:
+        sentences.append(
+            f"No setting called '{standings.passed_over}' is ranked here, "
+            f"so the baseline is {standings.baseline}."
+        )
     if panel.unscored:
         sentences.append(f"Left out, as most settings have no score there: {', '.join(panel.unscored)}.")
     if panel.repeated:

@@ -34,7 +34,8 @@ def compare_all(
             raise unknown_baseline(label, pd.concat([trial.settings for trial in trials]), names)
         if lacking:
             note(
-                f"No setting is called '{label}' on {', '.join(lacking)}: the default baseline is used there."
+                f"No setting called '{label}' has a score on {', '.join(lacking)}: "
+                "the default baseline is used there."
             )
     return [
         compare(trial, default_baselines(trial.settings) if chosen is None else chosen, rope)

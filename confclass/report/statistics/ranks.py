@@ -83,6 +83,11 @@ def against_control(table: pd.DataFrame, control: str, post_hoc: str = "wilcoxon
     return pd.Series(holm(p_values), others)
 
 
+def can_pass(tests: int, datasets: int) -> bool:
+    """Whether Wilcoxon's test passes Holm's correction over so many, for a win on every data set."""
+    return tests * 2.0 ** (1 - datasets) < ALPHA
+
+
 def tally(differences: Floats) -> np.ndarray:
     """Wins, ties and losses for each row of (comparisons, data sets) differences. An empty one is none."""
     return np.column_stack([(np.sign(differences) == sign).sum(axis=1) for sign in (-1, 0, 1)])

@@ -27,6 +27,7 @@ class Standings:
     panel: Panel
     settings: pd.DataFrame
     baseline: str  # its name
+    passed_over: str | None  # what --baseline asked for, if no setting that is ranked here has that name
     ranking: Ranking
     best: NDArray[np.bool_]  # (data sets, settings)
     close: NDArray[np.bool_]  # the t-test cannot tell it from the best on that data set
@@ -35,7 +36,7 @@ class Standings:
 def standings_of(panel: Panel, baseline: str | None, rope: float, post_hoc: str, names: Names) -> Standings:
     settings = panel.settings()
     settings["name"] = names.headings(settings)
-    control = _control(settings, baseline, names)
+    control, is_named = _control(settings, baseline, names)
     control_name = settings["name"][control]
     losses = panel.column("loss").round(DECIMALS)
     complete = pd.DataFrame(losses, columns=settings["name"]).loc[:, settings["ranked"].to_numpy()]
@@ -61,18 +62,21 @@ def standings_of(panel: Panel, baseline: str | None, rope: float, post_hoc: str,
         )
         tests = pd.DataFrame({"p_holm": p_holm, **posterior._asdict()})
     best, close = np.array([top.best for top in tops]), np.array([top.close for top in tops])
-    return Standings(panel, settings.join(tests, on="name"), control_name, ranking, best, close & ~best)
+    settings, passed_over = settings.join(tests, on="name"), None if is_named else baseline
+    return Standings(panel, settings, control_name, passed_over, ranking, best, close & ~best)
 
 
-def _control(settings: pd.DataFrame, label: str | None, names: Names) -> int:
-    """One baseline for the whole panel: that of its first team, among the settings that are ranked."""
+def _control(settings: pd.DataFrame, label: str | None, names: Names) -> tuple[int, bool]:
+    """One baseline for the whole panel, and whether `label` names it.
+
+    It is that of the first team, among the settings that are ranked.
+    """
     ranked = settings[settings["ranked"]]
     candidates = ranked.reset_index(drop=True)
-    chosen = None if label is None else named_baselines(candidates, label, names)
-    if chosen is None:
-        chosen = default_baselines(candidates)
+    named = None if label is None else named_baselines(candidates, label, names)
+    chosen = default_baselines(candidates) if named is None else named
     first_team = (candidates["combiner"] != "").argmax()
-    return int(ranked.index[chosen[first_team]])
+    return int(ranked.index[chosen[first_team]]), named is not None
 
 
 def _verdicts(differences: Floats, tested: NDArray[np.bool_], ratio: float) -> Floats:

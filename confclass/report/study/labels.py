@@ -72,29 +72,30 @@ class Names:
         """What the short names stand for: all, or those in a text."""
         return [f"{short} = {label}" for label, short in self.short.items() if text is None or short in text]
 
-    def settings(self, settings: pd.DataFrame) -> list[str]:
-        """A name for each setting, of the parts that tell it from the others."""
+    def settings(self, settings: pd.DataFrame, needed: Sequence[str] = ()) -> list[str]:
+        """A name for each setting, of the parts that tell it from the others, and those that are needed."""
         labels = _labels(settings)
-        parts = _telling_parts(labels, ["combiner"] * any(_bounds(settings)))
+        parts = _telling_parts(labels, [*needed, *["combiner"] * any(_bounds(settings))])
         columns = [labels[part] for part in parts or labels if parts or part in METHODS]
         return [" + ".join(self(label) for label in row if label) for row in zip(*columns, strict=True)]
 
     def headings(self, settings: pd.DataFrame) -> list[str]:
         """Shorter still: teams are told only from teams, and a classifier that ran alone goes by its name."""
         alone = settings["combiner"] == ""
+        needed = ["confidence", "combiner"] if _tries_own_measure(settings) else []
         if alone.all() or not alone.any():
-            return self.settings(settings)
+            return self.settings(settings, needed)
         teams, lone = settings[~alone], settings[alone]
         if len(teams) == 1:
-            teams = teams[["ensemble", "combiner", "bound"]]
+            teams = teams[[*(needed or ["ensemble", "combiner"]), "bound"]]
         # Beside teams of one classifier, that classifier alone is just `single`.
         is_member = lone["classifier"].isin(settings["classifier"][~alone] if _one_team(settings) else [])
         own = lone["classifier"].map(self).mask(is_member, lone["ensemble"])
         for part in ("variant", "decision"):
             if lone[part].nunique() > 1:
                 own += " + " + lone[part].map(self)
-        names = pd.concat([own, pd.Series(self.settings(teams), teams.index)])[settings.index]
-        return names.tolist() if names.is_unique else self.settings(settings)
+        names = pd.concat([own, pd.Series(self.settings(teams, needed), teams.index)])[settings.index]
+        return names.tolist() if names.is_unique else self.settings(settings, needed)
 
     def table(
         self,
@@ -122,6 +123,16 @@ class Names:
         rows = [list(row) for row in zip(*(cells for _, cells in shown), strict=True)]
         notes = [*notes, *map(bound_note, bound_names)]
         return Table(title, [name for name, _ in shown], rows, len(parts), shared, notes, apart=bound_rows)
+
+
+def _tries_own_measure(settings: pd.DataFrame) -> bool:
+    """Whether a measure of the user's, or one under an alias, stands against settings that use no measure.
+
+    It is then what the study is about, so it is named even if it is the only one.
+    """
+    measures = set(settings["confidence"])
+    aliases = {alias for runs in settings["runs"] for alias in runs[0].manifest.aliases}
+    return "" in measures and any(label in aliases or "." in method(label) for label in measures)
 
 
 def _one_team(settings: pd.DataFrame) -> bool:

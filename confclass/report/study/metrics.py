@@ -19,6 +19,7 @@ class RecordedMetric:
     noun: str = field(compare=False)
     higher_is_better: bool = False
     unit: str = ""
+    reads_supports: bool = field(default=False, compare=False)  # then no decision changes it
 
     @property
     def sign(self) -> int:
@@ -67,7 +68,7 @@ _IN_EVERY_RUN = [
     ERROR,
     ACCURACY,
     RecordedMetric("balanced_error", "balanced error", unit="%"),
-    RecordedMetric("log_loss", "log loss"),
+    RecordedMetric("log_loss", "log loss", reads_supports=True),
 ]
 
 

@@ -1,14 +1,35 @@
 """Gathering the settings that may be compared across data sets."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from confclass.report.study.trials import Trial
+from confclass.results.reading import Run
 from confclass.results.spelling import FULL_KEY
 
 _SETTING = FULL_KEY[1:]
+_Rows = dict[Trial, int]  # a setting's row in each trial that has it
+
+
+class _Key(NamedTuple):
+    """What makes a setting the same on every data set."""
+
+    labels: tuple[str, ...]
+    scale: str
+    variant: str  # what else tells it from another run's setting of these labels, if anything
+
+
+class _Entry(NamedTuple):
+    """One run's result for one setting on one data set."""
+
+    key: _Key
+    run: Run
+    trial: Trial
+    row: int
 
 
 @dataclass
@@ -53,23 +74,34 @@ def panels(trials: list[Trial]) -> list[Panel]:
     return sorted(result, key=lambda panel: -len(panel.trials))
 
 
-def _rows_by_setting(trials: list[Trial]) -> dict[tuple[str, ...], dict[Trial, int]]:
-    """For each setting's key and variant, its row in each trial that has it."""
-    found: dict[tuple[str, ...], dict[Trial, int]] = {}
-    for trial in trials:
-        for row in trial.settings[[*_SETTING, "variant", "runs", "swept", "echo"]].itertuples():
-            for run in [] if row.swept or row.echo else row.runs:
-                scale = f"scale={run.manifest.config.get('scale')}"
-                plain = row.variant in ("", scale) or len(row.runs) > 1
-                key = (
-                    *(getattr(row, part) for part in _SETTING),
-                    scale if plain else f"{scale} {row.variant}",
-                )
-                found.setdefault(key, {}).setdefault(trial, row.Index)
+def _rows_by_setting(trials: list[Trial]) -> dict[_Key, _Rows]:
+    """For each setting, its row in each trial that has it."""
+    entries = list(_entries(trials))
+    # Two runs' settings of one label may differ on some data sets and tie on others, where they share a row.
+    variant_of = {(entry.key.labels, entry.run): entry.key.variant for entry in entries if entry.key.variant}
+    found: dict[_Key, _Rows] = {}
+    for key, run, trial, row in entries:
+        for variant in dict.fromkeys([key.variant, variant_of.get((key.labels, run), "")]):
+            found.setdefault(key._replace(variant=variant), {}).setdefault(trial, row)
+    # A label whose rows all belong to one of its variants is no further setting.
+    for key in [key for key in found if key.variant]:
+        plain = key._replace(variant="")
+        if plain in found and found[plain].items() <= found[key].items():
+            del found[plain]
     return found
 
 
-def _panel(shared: tuple[Trial, ...], found: dict[tuple[str, ...], dict[Trial, int]]) -> Panel:
+def _entries(trials: list[Trial]) -> Iterator[_Entry]:
+    for trial in trials:
+        for row in trial.settings[[*_SETTING, "variant", "runs", "swept", "echo"]].itertuples():
+            labels = tuple(getattr(row, part) for part in _SETTING)
+            for run in [] if row.swept or row.echo else row.runs:
+                scale = f"scale={run.manifest.config.get('scale')}"
+                plain = row.variant == scale or len(row.runs) > 1
+                yield _Entry(_Key(labels, scale, "" if plain else row.variant), run, trial, row.Index)
+
+
+def _panel(shared: tuple[Trial, ...], found: dict[_Key, _Rows]) -> Panel:
     everywhere = {key: rows for key, rows in found.items() if all(trial in rows for trial in shared)}
     # The tests take data sets to be independent, so the same data on other folds counts once.
     by_data = {trial.data.data_sha256: trial for trial in reversed(shared)}
@@ -84,8 +116,10 @@ def _panel(shared: tuple[Trial, ...], found: dict[tuple[str, ...], dict[Trial, i
     # A setting that `scale` doesn't affect is in `found` under each scale, with the same rows.
     variants: dict[tuple[int, ...], str] = {}
     bounds = shared[0].settings["bound"]
+    several_scales = len({key.scale for key in everywhere}) > 1
     for key, rows in sorted(everywhere.items(), key=lambda setting: bounds[setting[1][shared[0]]]):
-        variants.setdefault(tuple(rows[trial] for trial in kept), key[-1])
+        variant = f"{key.scale} {key.variant}".strip() if several_scales else key.variant
+        variants.setdefault(tuple(rows[trial] for trial in kept), variant)
     repeated = [trial.title for trial in shared if trial not in distinct]
     unscored = [trial.title for trial in distinct if trial not in kept]
     return Panel(kept, list(variants.values()), list(variants), repeated, unscored)

@@ -33,7 +33,7 @@ class Trial:
     undefined  the number of other folds without a score
     bound      it reads the test labels
     swept      it is one of a sweep's thresholds, and no `run` names it
-    echo       its decision only withholds answers, so its scores are another setting's
+    echo       its decision does not move the metric, so its scores are another setting's
     ranked     it is none of those and has a mean, so it takes part in Holm's family and in the ranks
     """
 
@@ -155,7 +155,7 @@ def _described(
         mean, std = np.nanmean(scores, axis=1), np.nanstd(scores, axis=1, ddof=1)
     bound = np.array([row["bound"] for row in rows])
     swept = np.array([_is_swept(row["combiner"], row["runs"]) for row in rows])
-    echo = _echoes(rows, scores)
+    echo = _echoes(rows, scores, metric)
     columns = {
         **{name: [row[name] for row in rows] for name in rows[0]},
         **{"mean": mean, "std": std, "loss": metric.sign * mean, "failed": failed, "undefined": undefined},
@@ -164,15 +164,20 @@ def _described(
     return pd.DataFrame(columns), scores
 
 
-def _echoes(rows: list[dict[str, Any]], scores: Scores) -> NDArray[np.bool_]:
-    """`reject` and `conformal` still predict the top class, so ranking them would count one result twice."""
-    abstains = [any(pd.notna(row[column]) for column in ABSTENTION) for row in rows]
+def _echoes(rows: list[dict[str, Any]], scores: Scores, metric: RecordedMetric) -> NDArray[np.bool_]:
+    """The settings that repeat another's result, which the ranks and tests must not count twice.
+
+    `reject` and `conformal` still predict the top class, and no decision moves a metric such as the AUC.
+    """
+    # By the decision and not by the row, as a setting that failed has no figures on what it withheld.
+    abstaining = {row["decision"] for row in rows if any(pd.notna(row[column]) for column in ABSTENTION)}
+    abstains = [row["decision"] in abstaining for row in rows]
     echo = np.zeros(len(rows), bool)
     seen = set()
     for position in np.argsort(abstains, kind="stable"):
         row = rows[position]
         outcome = (*(row[part] for part in FULL_KEY[:-1]), row["variant"], scores[position].tobytes())
-        echo[position] = abstains[position] and outcome in seen
+        echo[position] = (abstains[position] or metric.reads_supports) and outcome in seen
         seen.add(outcome)
     return echo
 
