@@ -45,10 +45,9 @@ def test_a_team_is_fitted_once_and_its_inner_folds_at_most_once(measures, combin
 
 
 def test_teams_and_measures_share_one_neighbour_search():
-    settings = grid(
-        ["mfs", "ecoc"], ["gaussian", "kde"], MEASURES, ["fmva", "dbs"], ["training", "out_of_fold"]
-    )
-    with counting(Points, "nearest") as nearest:
+    alike = ["la", "lca", "local_match", "local_margin", "local_support", "local_streak", "learned"]
+    settings = grid(["mfs", "ecoc"], ["gaussian", "kde"], alike, ["fmva", "dbs"], ["training", "out_of_fold"])
+    with counting(Points, "candidates") as nearest:
         outcome(fit_problem(settings, PROBLEM), PROBLEM.test)
     assert [len(call.args[1]) for call in nearest.call_args_list] == [60, 8]
 
