@@ -24,7 +24,7 @@ from confclass.datasets.schema import Schema
 from confclass.datasets.spec import DatasetSpec, Layout
 from confclass.datasets.spelling import folded
 from confclass.datasets.typing.column import Column, share_mark
-from confclass.datasets.typing.dates import date_features, learn_dates, read_dates
+from confclass.datasets.typing.dates import date_features, learn_dates, read_dates, read_times
 from confclass.datasets.typing.features import typed_features
 from confclass.datasets.typing.outputs import learn_outputs, offered_outputs, read_outputs, warn_of_reversed
 from confclass.datasets.typing.roles import Roles
@@ -173,7 +173,4 @@ def _aside(column: Column, key: str, roles: Roles) -> pd.Series:
         raise InputError(f"{place}, column {column.name!r} is empty, but `{key}` needs a value in every row.")
     if key != "cv.time":
         return labels_of(column.as_levels(), column.source.is_exact).rename(column.name)
-    if column.name in roles.dates or np.isnan(column.values[0]):
-        return read_dates(column)[0]
-    numbers = pd.Series(column.as_numbers(), name=column.name)
-    return numbers if (numbers % 1).any() else numbers.astype(np.int64)
+    return read_dates(column)[0] if column.name in roles.dates else read_times(column)

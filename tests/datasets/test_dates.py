@@ -98,5 +98,19 @@ def test_quarters_and_a_column_named_like_a_feature():
     assert read(content, dates="a", drop="a (month)").features["a (month)"].tolist() == [1, 7]
 
 
+@pytest.mark.parametrize("form", ["%m.%Y", "%d%m%Y", "%m%d%Y", "%d%m%y"])
+def test_dates_that_look_like_numbers_never_sort_as_numbers(form):
+    cells, aside = [(day - timedelta(days=90)).strftime(form) for day in DAYS], {"cv.time": "applied"}
+    with pytest.raises(InputError, match=r"another order.*`date_format`"):
+        dated(cells, aside=aside)
+    assert dated(cells, aside=aside, date_format=form).aside["cv.time"].is_monotonic_increasing
+
+
+@pytest.mark.parametrize("form", ["%Y%m%d", "%Y%m", "%Y.%m"])
+def test_dates_that_sort_rightly_as_numbers_need_no_key(form):
+    cells = [(day - timedelta(days=90)).strftime(form) for day in DAYS]
+    assert dated(cells, aside={"cv.time": "applied"}).aside["cv.time"].is_monotonic_increasing
+
+
 def test_dates_that_no_key_names_are_offered():
     assert dated([day.date() for day in DAYS]).date_columns == ["applied"]

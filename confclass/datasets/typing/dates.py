@@ -21,6 +21,7 @@ _FORMATS = [
     *(form.replace("%b", month) for month in ("%b", "%B") for form in ("%d %b %Y", "%b %d, %Y", "%b %Y")),
     *("%y-%m-%d", "%d-%b-%Y", "%d-%b-%y", "%d %b %y", "%d%b%Y", "%m/%Y"),
 ]
+_LIKE_NUMBERS = ["%m.%Y", "%Y.%m", "%d%m%Y", "%m%d%Y", "%m%Y", "%d%m%y", "%m%d%y"]
 _CLOCK = r"^(?P<day>.*?)(?:[ T,]+(?P<clock>\d\d?:\d\d.*))?$"
 _QUARTER = r"^(\d{4})[- ]?Q([1-4])$"
 _DAY = pd.Timedelta(days=1)
@@ -47,6 +48,27 @@ def read_dates(column: Column, trained: str | None = None) -> tuple[pd.Series, s
             remedy = f"Say which with `date_format: '{best}'` or `date_format: '{form}'`."
             column.refuse((other != times).argmax(), f"could be two different dates. {remedy}")
     return times.reindex(column.codes).reset_index(drop=True).rename(column.name), best
+
+
+def read_times(column: Column) -> pd.Series:
+    """The column that orders the rows: dates, or numbers unless they may be dates in another order."""
+    cells, stated = pd.Series(column.names(), dtype=object), column.grid.spec.date_format
+    if np.isnan(column.values[0]) or (stated and _parsed(cells, stated).notna().all()):
+        return read_dates(column)[0]
+    numbers = pd.Series(column.as_numbers(), name=column.name)
+    for form in _LIKE_NUMBERS if cells.str.len().min() > 4 else []:
+        if _parsed(cells[:50], form).isna().any():
+            continue
+        times = _parsed(cells, form)
+        if (
+            times.dt.year.between(1900, 2100).all()
+            and (times.rank() != pd.Series(column.values).rank()).any()
+        ):
+            remedy = f"Give its `date_format`, such as '{form}', or else write the times another way."
+            column.refuse(
+                0, f"may be a date, and as a number it would put the rows in another order. {remedy}"
+            )
+    return numbers if (numbers % 1).any() else numbers.astype(np.int64)
 
 
 def learn_dates(columns: list[Column]) -> tuple[dict[str, pd.Series], dict[str, DateColumn]]:
@@ -94,5 +116,5 @@ def _parsed(cells: pd.Series, form: str) -> pd.Series:
     if form == _ISO or "%H" in form or "%I" in form:
         return parse(cells, form)
     parts = cells.str.extract(_CLOCK)
-    clock = parse("1970-01-01 " + parts["clock"].fillna("0:00"), "mixed") - pd.Timestamp(0)
+    clock = parse("1970-01-01 " + parts["clock"].fillna("0:00"), "mixed") - pd.Timestamp("1970-01-01")
     return parse(parts["day"], form) + clock
