@@ -1,4 +1,6 @@
 import json
+import re
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,7 @@ from tests.cli.commands import SMALL, call, write
 pytestmark = pytest.mark.usefixtures("here")
 BAYES = {"ensemble": "single", "classifier": {"method": "sklearn", "class": "sklearn.naive_bayes.GaussianNB"}}
 CV = {"folds": 3, "repeats": 1}
+COSTS = {"Iris-virginica": {"Iris-versicolor": 5}}
 
 
 def save(**columns):
@@ -67,12 +70,34 @@ def test_every_class_gets_a_column_of_supports_even_if_its_name_is_taken():
     [
         ("metrics:\n  - f1\n  - aucc", r"line 4, at `metrics`.*Did you mean 'auc'"),
         ("costs:\n  Positiv: {negative: 5}", r"line 3, at `costs.Positiv`.*Did you mean 'positive'"),
+        ("balance: under", "line 2, at `balance`.*belongs under `ensemble`"),
         ("classifier: [{method: kde, alias: A}, {method: tree, alias: A}]", "another `alias`"),
     ],
 )
 def test_a_slip_is_refused_with_its_line(text, message):
     with pytest.raises(InputError, match=message):
         run(write("a.yaml", f"dataset: pima\n{text}"))
+
+
+@pytest.mark.parametrize(
+    ("keys", "said"),
+    [
+        ({}, ["`costs` alone change nothing"]),
+        ({"decision": ["largest", "least_cost"]}, ["`costs` are not scored"]),
+        ({"metrics": ["auc", "Cost"]}, []),
+    ],
+)
+def test_costs_that_no_metric_scores_are_mentioned(caplog, keys, said):
+    with caplog.at_level("INFO", "confclass"):
+        run({"dataset": "iris", **BAYES, "cv": CV, "costs": COSTS} | keys)
+    assert re.findall("`costs` (?:alone change nothing|are not scored)", caplog.text) == said
+
+
+def test_a_model_or_a_workbook_is_not_taken_for_a_config_in_another_encoding():
+    with zipfile.ZipFile("a.confclass", "w") as file:
+        file.writestr("model.json", "{}")
+    with pytest.raises(InputError, match=r"not a config.*confclass predict MODEL FILE.*init --data"):
+        run("a.confclass")
 
 
 def test_a_model_that_flags_nobody_and_a_leak_get_a_warning(caplog):

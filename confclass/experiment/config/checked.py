@@ -133,7 +133,7 @@ class Config:
     def filled(self) -> dict[str, Any]:
         """As a config again, with every default filled in and no absolute path."""
         datasets = [spec.model_dump(mode="json") for spec in self.datasets]
-        # Keys that 0.1.0 lacks are left out unless they are used, so that it can still run the config.
+        # These ask for columns or files by being there at all, so they have no default to fill in.
         if_used = {
             "decision": stored(self.decisions),
             "metrics": stored(self.metrics),
@@ -176,7 +176,7 @@ def _portable(path: Any) -> Any:
 
 
 def _known_keys(values: dict[str, Any]) -> None:
-    homes = {"cv": CrossValidation.model_fields, "dataset": DatasetSpec.model_fields}
+    homes = {"cv": CrossValidation.model_fields, "dataset": DatasetSpec.model_fields, "ensemble": ["balance"]}
     for key in values:
         if key not in KEYS:
             home = next((home for home, keys in homes.items() if key in keys), None)

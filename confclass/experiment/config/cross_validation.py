@@ -11,7 +11,7 @@ from confclass.experiment.config.validation import Whole, validate
 
 # Pairs of keys that ask for different splits.
 _RIVALS = [("time", "column"), ("time", "test_size"), ("time", "groups"), ("test_size", "column")]
-_RECORDED_IF_SET = ("time", "gap", "test_size")  # so a config without them stays one that 0.1.0 can run
+_RECORDED_IF_SET = ("time", "gap", "test_size")  # in run.json
 
 
 def _share_or_count(size: float) -> float:

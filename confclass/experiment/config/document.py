@@ -11,6 +11,9 @@ from confclass.datasets.formats.files import encoding_of
 from confclass.errors import InputError, SpecError
 from confclass.experiment.config.yaml_text import Place, parse_yaml
 
+_ZIP_MARK = b"PK\x03\x04"  # how a model file and a workbook start
+_FOR_DATA = "`confclass init --data FILE` writes a config for a data file."
+
 
 @dataclass
 class Document:
@@ -31,14 +34,18 @@ class Document:
         except OSError as error:
             remedy = "Name a YAML file; `confclass init` writes some."
             raise InputError(f"Cannot read the config {path}: {error.strerror}. {remedy}") from None
+        if text.startswith(_ZIP_MARK):
+            for_model = "If it is a model, `confclass predict MODEL FILE` uses it."
+            raise InputError(f"{path} is not a config. {for_model} {_FOR_DATA}")
         if len(text) > limits.YAML_BYTES:
-            raise InputError(f"{path} is too large for a config: the limit is {limits.YAML_BYTES:,} bytes.")
+            limit = f"the limit is {limits.YAML_BYTES:,} bytes"
+            raise InputError(f"{path} is too large for a config: {limit}. {_FOR_DATA}")
         encoding = encoding_of(text) or "utf-8"  # the parser then names the line that is no text
         values, lines = parse_yaml(text.decode(encoding, errors="replace"), str(path))
         if not isinstance(values, dict):
             raise InputError(
                 f"{path} is not a config: expected lines such as `dataset: pima`, with a space after the "
-                "colon. `confclass init --data FILE` writes a config for a data file."
+                f"colon. {_FOR_DATA}"
             )
         origins = {place: f"{path}, line {line}" for place, line in lines.items() if place}
         return cls(values, str(path), path.stem, path.parent, origins)

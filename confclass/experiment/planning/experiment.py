@@ -25,6 +25,7 @@ from confclass.experiment.planning.planned_dataset import PlannedDataset, plan_d
 from confclass.experiment.planning.provenance import versions
 from confclass.experiment.planning.result_format import result_format
 from confclass.experiment.planning.tasks import Flags, Task
+from confclass.metrics import find_metrics
 from confclass.pipeline.setting import Setting
 from confclass.results.tables import KEY, read_table
 
@@ -140,12 +141,24 @@ def plan_experiment(
             config, settings, [slot for slot in SLOTS if not (thresholds and slot == "combiner")]
         ):
             log.info("%s: %s", config.name, note)
+        _mention_unscored_costs(config)
         split = needs_folds(config, settings)
         parts = [plan_dataset(config, index, settings, flags, split) for index in range(len(config.datasets))]
     with own_code.importable():
         sources = own_code.sources(config.filled())
         cache = None if cache_under is None else _plan_cache(cache_under / ".cache", config, settings, parts)
     return Experiment(config, settings, parts, thresholds, points, published, own_code, sources, cache)
+
+
+def _mention_unscored_costs(config: Config) -> None:
+    if not config.costs or "cost" in (metric.name for metric in find_metrics(config.metrics)):
+        return
+    remedy = "To judge by them, put `cost` first under `metrics`"
+    if config.decisions:
+        log.info("%s: `costs` are not scored, and no setting is chosen by them. %s.", config.name, remedy)
+    else:
+        message = "%s: `costs` alone change nothing. %s; to decide by them, set `decision: least_cost`."
+        log.warning(message, config.name, remedy)
 
 
 def _plan_cache(
