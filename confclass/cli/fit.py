@@ -1,5 +1,6 @@
 """The `fit` command."""
 
+import zipfile
 from pathlib import Path
 
 import click
@@ -7,6 +8,7 @@ import click
 from confclass.cli.destination import check_out
 from confclass.cli.predict import opened, results_option
 from confclass.cli.shared import jobs_option, quiet_option, read_config, set_option, speaking
+from confclass.errors import InputError
 
 
 @click.command(short_help="Train on a config's data set, and save the model in a file.")
@@ -45,15 +47,28 @@ def fit(
     with speaking(quiet):
         if is_model_file(config):
             out = out or config
-            check_out(out, [])
+            _check_out(out, [])
             model = opened(config, changes)
         else:
             document = read_config(config, changes)
             experiment = plan_model(document)
             out = out or Path("models", experiment.name + SUFFIX)
-            check_out(out, [config, *data_files(document)])
+            _check_out(out, [config, *data_files(document)])
             model = train(experiment, Runner(results, jobs, progress=not quiet))
         model.save(out)
     click.echo(f"Wrote {out}, which holds the {len(model.recipe.table.labels):,} training rows.")
     if own_files := model.own_code.local_files():
         click.echo(f"It needs your own {', '.join(own_files)}. If you move it, put a copy beside it.")
+
+
+def _check_out(out: Path, inputs: list[Path]) -> None:
+    from confclass.experiment.models.archive import SUFFIX
+
+    check_out(out, inputs)
+    # A slip for the --out of `predict` must not cost the user a table.
+    if out.suffix.lower() != SUFFIX and out.is_file() and out.stat().st_size and not _holds_a_model(out):
+        raise InputError(f"--out {out} is there, and is no model file. Name another, such as NAME{SUFFIX}.")
+
+
+def _holds_a_model(path: Path) -> bool:
+    return zipfile.is_zipfile(path) and zipfile.Path(path, "model.json").exists()

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from confclass.core.arrays import Labels, Mask, Support, harden
 from confclass.core.method import Method
+from confclass.errors import SpecError
 from confclass.metrics import Goal
 
 Percent = Annotated[float, Field(gt=0, le=100)]
@@ -95,6 +96,7 @@ class Decision(Method, abstract=True):
     slot: ClassVar[str] = "decision"
     tunable: ClassVar[bool] = True
     trained: ClassVar[bool] = True  # if not, `fit` gets no rows, and no inner folds are run for it
+    keeps_top_class: ClassVar[bool] = False  # if so, no metric can tell its parameters' values apart
 
     def check(self, goal: Goal) -> None:
         """Raise a `SpecError` if it cannot work on these classes."""
@@ -132,6 +134,13 @@ def decided_by(decision: Decision, support: Support, top: Labels) -> Decided:
             "and boolean arrays (rows,) and (rows, classes) or None"
         )
     return decided
+
+
+def refuse_fraction(decision: Decision, key: str) -> None:
+    """For a percentage that nobody would set below 1, and that other libraries take from 0 to 1."""
+    value = decision.value_of(key)
+    if value is not None and value < 1:
+        raise SpecError(f"'{key}' of {decision.name} is in percent. Write {100 * value:g}.", (key,))
 
 
 def top_classes(support: Support, labels: Labels) -> Labels:

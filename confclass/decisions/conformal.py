@@ -7,9 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from confclass.core.arrays import TIE, Floats, Labels, Support
-from confclass.decisions.base import Decided, Decision, top_classes
+from confclass.decisions.base import Decided, Decision, refuse_fraction, top_classes
 from confclass.decisions.ladder import reaches
-from confclass.errors import SpecError
 from confclass.metrics import Goal
 
 
@@ -35,13 +34,13 @@ class Conformal(Decision):
     Vovk (2015), Cross-conformal predictors.
     """
 
+    keeps_top_class = True
+
     coverage: Annotated[float, Field(gt=0, lt=100)] = 90
     by_class: bool = False
 
     def validate(self) -> None:
-        if self.coverage < 1:
-            message = f"'coverage' of conformal is in percent. Write {100 * self.coverage:g}."
-            raise SpecError(message, ("coverage",))
+        refuse_fraction(self, "coverage")
 
     def fit(self, support: Support, labels: Labels, goal: Goal) -> None:
         # The top class is in the set at any threshold. Counting on that keeps the sets as small as may be.

@@ -6,7 +6,7 @@ import numpy as np
 
 from confclass.core.arrays import TIE, Floats, Labels, Support
 from confclass.core.parameters import Share
-from confclass.decisions.base import Decided, Decision, Percent
+from confclass.decisions.base import Decided, Decision, Percent, refuse_fraction
 from confclass.decisions.ladder import Ladder, reaches
 from confclass.errors import SpecError
 from confclass.metrics import BUILT_IN, Goal
@@ -45,6 +45,8 @@ class Cut(Decision):
         return self.threshold == "auto"
 
     def validate(self) -> None:
+        refuse_fraction(self, "min_precision")
+        refuse_fraction(self, "min_recall")
         if self.threshold != "auto" and (self.min_precision or self.min_recall):
             raise SpecError(
                 "cut has a fixed 'threshold', so 'min_precision' and 'min_recall' can do nothing. "

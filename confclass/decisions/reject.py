@@ -3,7 +3,7 @@
 import numpy as np
 
 from confclass.core.arrays import TIE, Labels, Support
-from confclass.decisions.base import Decided, Decision, Percent, top_classes
+from confclass.decisions.base import Decided, Decision, Percent, refuse_fraction, top_classes
 from confclass.decisions.ladder import Ladder, reaches
 from confclass.errors import SpecError
 from confclass.metrics import Goal
@@ -31,10 +31,13 @@ class Reject(Decision):
     Chow (1970), On optimum recognition error and reject tradeoff.
     """
 
+    keeps_top_class = True
+
     max_error: Percent | None = None
     share: Percent | None = None
 
     def validate(self) -> None:
+        refuse_fraction(self, "share")
         if (self.max_error is None) == (self.share is None):
             raise SpecError(
                 "reject needs either 'max_error' or 'share', in percent: "

@@ -17,6 +17,7 @@ from confclass.datasets.spec import DatasetSpec
 from confclass.datasets.table import Encoding
 from confclass.errors import InputError
 from confclass.experiment.planning.planned_dataset import announce
+from confclass.files import write_whole
 from confclass.metrics.false_results import leak_warnings
 from confclass.pipeline.defaults import RECOMMENDED
 from confclass.resources import CONFIGS
@@ -153,12 +154,7 @@ def _offers(dataset: Dataset) -> list[str]:
 def _create(path: Path, content: bytes) -> bool:
     if os.path.lexists(path):
         return False
-    try:
-        path.parent.mkdir(exist_ok=True)
-        with path.open("xb") as file:
-            file.write(content)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    write_whole(path, content)
     return True
 
 

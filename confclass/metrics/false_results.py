@@ -41,7 +41,8 @@ def commonest_class_warnings(
     how_much = "hardly" if best < naive_loss and best_score != naive_score else "no"
     if lead.name in ("error", "accuracy") and shares.max() > 2 / 3:
         remedy = (
-            "Where a rare class matters, judge by `metrics: [auc, f1]`, and set `decision: cut` or `costs`."
+            "Where a rare class matters, judge by `metrics: [auc, f1]`, "
+            "and set `decision: cut`, or `costs` with `decision: least_cost`."
         )
     else:
         remedy = "The columns may say little about the class, or these settings may not suit them."

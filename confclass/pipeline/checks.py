@@ -8,8 +8,10 @@ from confclass import limits
 from confclass.combiners import Combiner
 from confclass.core.arrays import Labels
 from confclass.datasets.table import Table
+from confclass.decisions import Decision
 from confclass.ensembles import Ensemble
-from confclass.errors import InputError
+from confclass.errors import Caution, InputError
+from confclass.metrics import Goal
 from confclass.pipeline.setting import Setting
 from confclass.pipeline.teams import TeamOrder
 
@@ -32,6 +34,16 @@ def check_rule(setting: Setting, rows: int, classes: int) -> list[str]:
         if candidate.combiner is not None:
             notes += _pairing_notes(setting.ensemble, candidate.combiner, classes)
     return notes
+
+
+def check_decision(decision: Decision, goal: Goal) -> list[str]:
+    """The same for a decision."""
+    for candidate in decision.tuning_candidates():
+        candidate.check(goal)
+    if decision.tuned_parameters() and (decision.keeps_top_class or goal.lead.reads_supports):
+        cause = f"{decision.label} does not change the {goal.lead.noun}, so tuning takes its first value."
+        return [Caution(f"{cause} Give a plain list: each value then becomes a setting of its own.")]
+    return []
 
 
 def _held_out(rows: int) -> int:

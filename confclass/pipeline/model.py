@@ -12,7 +12,7 @@ from confclass.datasets.preparation import Preparation
 from confclass.datasets.scaling import Scale
 from confclass.datasets.table import Table
 from confclass.metrics import Goal
-from confclass.pipeline.checks import check_rule, check_team
+from confclass.pipeline.checks import check_decision, check_rule, check_team
 from confclass.pipeline.cost import Cost, block_size, cost_of
 from confclass.pipeline.failures import blaming, noting
 from confclass.pipeline.fitted import FittedPipeline, FittedStep
@@ -39,11 +39,10 @@ class Pipeline:
     def check(self, table: Table, labels: Labels, rows: int, classes: int) -> list[str]:
         """Refuse what cannot run on so many of the table's rows; return what a user should know."""
         names = self.names or range(classes)
+        notes = []
         if self.goal is not None:
             for decision in self._deciding.values():
-                for candidate in decision.tuning_candidates():
-                    candidate.check(self.goal)
-        notes = []
+                notes += check_decision(decision, self.goal)
         for order in self.orders.values():
             notes += check_team(order, table, labels, rows, names)
         for step in self.steps:

@@ -196,6 +196,9 @@ def test_a_bad_model_file_is_named_with_the_remedy(damage, message):
 
 def test_refusals():
     assert "overwrite an input" in call("fit", "loans.yaml", "--out", "loans.csv", status=2).stderr
+    assert "no model file" in call("fit", "loans.yaml", "--out", "new.csv", status=2).stderr
+    call("fit", "loans.yaml", "--out", "any.name")
+    call("fit", "any.name")
     call("fit", "loans.yaml")
     assert "--layout" in call("predict", MODEL, "new.csv", "--set", "seed=1", status=2).stderr
     assert "KEY=VALUE" in call("predict", MODEL, "new.csv", "--layout", "header", status=2).stderr
@@ -237,9 +240,10 @@ def full_disk(monkeypatch, capsys):
 
 @pytest.mark.parametrize("command", [["predict", MODEL, "loans.csv"], ["fit", "loans.yaml"]])
 def test_on_a_full_disk_the_earlier_file_stays_whole(full_disk, command):
-    write("out/old", "earlier")
-    assert "Cannot write out/old" in full_disk(lambda: call(*command, "--out", "out/old", status=1)).stderr
-    assert os.listdir("out") == ["old"] and Path("out/old").read_text() == "earlier"
+    old = Path("out/old.csv" if command[0] == "predict" else "out/old.confclass")
+    write(old, "earlier")
+    assert f"Cannot write {old}" in full_disk(lambda: call(*command, "--out", old, status=1)).stderr
+    assert os.listdir("out") == [old.name] and old.read_text() == "earlier"
 
 
 @pytest.mark.parametrize("buffering", [0, -1], ids=["PYTHONUNBUFFERED", "buffered"])

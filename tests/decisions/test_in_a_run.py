@@ -94,6 +94,19 @@ def test_a_later_metric_chooses_among_decisions_that_the_lead_cannot_tell_apart(
     assert "first of 2 with equal scores" in predicted_with("[largest, conformal]")[1]
 
 
+def test_a_mean_over_fewer_folds_cannot_win():
+    call("run", "loans.yaml", "--predictions")
+    surest = pd.read_csv("results/loans/predictions.csv").groupby("fold")["support_late"].max().mean()
+    grid = ["--set", f"decision={{method: cut, threshold: [{surest}, 0.1]}}", "--set", "metrics=precision"]
+    said = call("fit", "loans.yaml", *grid).stderr
+    precision = pd.read_csv("results/loans/summary.csv")["precision_mean"]
+    assert precision[0] > precision[1] and "/ cut(threshold=0.1)." in said and "Passed over: 1" in said
+
+
+def test_tuning_that_can_change_nothing_is_pointed_out():
+    assert "takes its first value" in predicted_with("{method: conformal, coverage: {tune: [80, 90]}}")[1]
+
+
 def test_a_saved_model_keeps_its_decision_and_says_what_it_could_not_meet():
     demand = ["--set", "decision={method: reject, max_error: 0.1}"]
     assert "no row is answered" in call("fit", "loans.yaml", *demand).stderr

@@ -66,6 +66,10 @@ def _best(experiment: Experiment, summary: pd.DataFrame, where: str) -> Choice:
     means = {metric.name: summary[f"{metric.name}_mean"].to_numpy(dtype=float) for metric in metrics}
     # No decision changes a metric such as AUC, so the later metrics settle ties. Rounded as in the file.
     losses = np.array([[float(f"{x:.10g}") for x in each.as_loss(means[each.name])] for each in metrics])
+    # A mean over fewer folds is no match: one right alarm in one fold would be a precision of 1.
+    undefined = np.zeros(len(summary)) + np.asarray(summary.get(f"{lead.name}_undefined", 0), dtype=float)
+    is_comparable = undefined == np.min(undefined, where=np.isfinite(losses[0]), initial=np.inf)
+    losses[:, ~is_comparable] = np.inf
     best = int(np.lexsort(losses[::-1])[0])
     setting = experiment.settings[summary.index[best]]
     scores = {name: float(values[best]) for name, values in means.items() if not np.isnan(values[best])}
@@ -82,6 +86,9 @@ def _best(experiment: Experiment, summary: pd.DataFrame, where: str) -> Choice:
         "Setting: %s. It has the %s %s of %d settings%s, %s.",
         *(setting, lead.best, lead.noun, len(summary), where, shown),
     )
+    if not is_comparable.all():
+        message = "Passed over: %d whose %s is undefined on more folds."
+        log.warning(message, np.count_nonzero(~is_comparable), lead.noun)
     equals = np.count_nonzero((losses == losses[:, [best]]).all(axis=0))
     if equals > 1:
         log.warning("It is the first of %d with equal scores. For another, narrow the config.", equals)
