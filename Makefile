@@ -36,6 +36,7 @@ bench: .venv/ready .venv-deslib/ready .accuracy_cache/ready
 accuracy: .venv/ready .accuracy_cache/ready
 	set -e; for part in design test large; do $(BIN)/python -m benchmarks.accuracy.default $$part; done
 	$(BIN)/python -m benchmarks.accuracy.members
+	$(BIN)/python -m benchmarks.accuracy.optimism
 	$(BIN)/python -m benchmarks.accuracy.extremes
 	$(BIN)/python -m benchmarks.accuracy.tables
 	$(BIN)/python -m benchmarks.decisions.promises

@@ -21,6 +21,7 @@ from confclass.datasets.scaling import Scaling, learn_scaling
 
 _RIDGES = (1.0, 0.1, 0.01)
 _METRIC_RIDGE = 0.1
+_ROWS_PER_COLUMN = 10
 
 
 class KernelRidge(Classifier):
@@ -78,9 +79,15 @@ class KernelRidge(Classifier):
             machines.append(
                 self._machine(sample, sees, present, seed.of(member).rng()) if drawn.any() else None
             )
-        # A full metric learns too much from a row's label for leaving it out of the ridge to be enough.
-        honest = self.metric != "full" and bool(plan.counts.all())
+        widest = plan.columns[:, rows.columns.slots()[0]].sum(axis=1).max()
+        honest = bool(plan.counts.all()) and self._may_keep_metric(len(training), widest)
         return _Machines(coordinates, machines, training.classes, honest)
+
+    def _may_keep_metric(self, rows: int, columns: int) -> bool:
+        """Whether the metric learns so little of a label that leaving its row out of the ridge will do."""
+        if self.metric == "columns" and self.steps == 1:
+            return min(rows, self.max_rows) >= _ROWS_PER_COLUMN * columns
+        return self.metric == "none"
 
     def _machine(self, sample: Sample, sees: Mask, present: Integers, rng: np.random.Generator) -> "_Machine":
         metric = self._metric(sample.take(np.sort(rng.permutation(len(sample.counts))[: self.max_rows])))

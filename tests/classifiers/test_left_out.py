@@ -58,6 +58,8 @@ def test_it_gives_chance_on_shuffled_labels(spec):
         ({"method": "fuzzy_knn", "memberships": "keller"}, MFS(size=2)),
         ({"method": "fuzzy_knn", "ties": "random"}, MFS(size=2)),
         ({"method": "kernel_ridge", "metric": "full"}, MFS(size=2)),
+        ({"method": "kernel_ridge", "steps": 2}, MFS(features=1)),
+        ("kernel_ridge", MFS(features=3)),  # too few rows for each column
         *(
             (name, Bagging(size=2))
             for name in ("gaussian", "kde", "fuzzy_knn", "kernel_ridge", "cart", "linear")

@@ -53,3 +53,9 @@ def test_it_claims_little_on_random_labels():
     rng = np.random.default_rng(0)
     model = ConfidenceEnsemble(random_state=0).fit(rng.normal(size=(200, 5)), rng.integers(2, size=200))
     assert model.predict_proba(rng.normal(size=(200, 5))).max(axis=1).mean() < 0.6
+
+
+def test_a_metric_learned_on_many_columns_of_noise_wins_no_trust():
+    rng = np.random.default_rng(0)
+    model = ConfidenceEnsemble(random_state=0).fit(rng.normal(size=(120, 200)), np.arange(120) % 2)
+    assert model.combiner_.weights_.max() < 0.5  # judged under its own metric, that member gets 0.75
