@@ -35,7 +35,7 @@ bench: .venv/ready .venv-deslib/ready .accuracy_cache/ready
 # The rivals' figures are stored in benchmarks/accuracy/results/, so this measures the default alone.
 accuracy: .venv/ready .accuracy_cache/ready
 	set -e; for part in design test large; do $(BIN)/python -m benchmarks.accuracy.default $$part; done
-	$(BIN)/python -m benchmarks.accuracy.members
+	$(BIN)/python -m benchmarks.accuracy.members 5
 	$(BIN)/python -m benchmarks.accuracy.optimism
 	$(BIN)/python -m benchmarks.accuracy.extremes
 	$(BIN)/python -m benchmarks.accuracy.tables

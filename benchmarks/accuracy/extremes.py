@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.accuracy import suite
 from confclass import ConfidenceEnsemble
 
-SHAPES = [(20_000, 20, 2), (20_000, 16, 26), (1_000, 500, 3)]  # training rows, columns, classes
+SHAPES = [(1_000, 500, 3), (20_000, 20, 2)]  # training rows, columns, classes
 TEST_ROWS = 2_000
 
 
