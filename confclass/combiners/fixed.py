@@ -39,8 +39,10 @@ class Vote(Mean):
     hardened = True
 
     def combine(self, profile: Profile, confidence: Confidences) -> Support:
-        # The pipeline passes votes, which this leaves as they are. Supports are hardened here.
-        return np.mean(profile + TIE >= np.max(profile, axis=2, keepdims=True), axis=1)
+        # The pipeline passes votes, and a subclass may weigh them. Only supports are hardened here.
+        is_top = profile + TIE >= np.max(profile, axis=2, keepdims=True)
+        are_votes = np.all(is_top | np.equal(profile, 0), axis=2, keepdims=True)
+        return np.where(are_votes, profile, is_top).mean(axis=1)
 
 
 class Sum(Mean):

@@ -37,7 +37,7 @@ class LocalLoss(LocalMeasure):
         super().fit(reference)
         outputs = reference.outputs
         merits = 1 - _losses(outputs, reference.labels)
-        self.present_ = np.ones(merits.shape) if outputs.absent is None else 1.0 - outputs.absent
+        self.present_ = np.ones(merits.shape) if outputs.absent is None else (~outputs.absent).astype(float)
         self.merits_ = merits * self.present_
 
     def judge(self, query: Query, region: Region) -> Floats:

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from numpy.testing import assert_allclose
 
-from confclass.combiners import Oracle
+from confclass.combiners import Oracle, Vote
 from confclass.core.arrays import normalise
 from tests.twins import combiners as twins
 from tests.twins.staging import combined, query_of, stages
@@ -51,3 +51,8 @@ def test_oracle_is_right_just_where_some_member_is(stage):
     truth = stage.problem.truth
     anyone = stage.votes()[np.arange(len(truth)), :, truth].any(axis=1)
     assert_allclose(Oracle().bound(stage.query, truth)[np.arange(len(truth)), truth], anyone)
+
+
+def test_a_subclass_of_vote_keeps_the_weights_that_it_gives_its_votes():
+    weighted_votes = np.array([[[0.9, 0], [0, 0.2], [0, 0.1]]])
+    assert_allclose(Vote().combine(weighted_votes, np.ones((1, 3))), [[0.3, 0.1]])
