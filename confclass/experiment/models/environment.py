@@ -20,7 +20,7 @@ _PROTOCOL = 5
 
 class Environment(BaseModel):
     versions: dict[str, str]  # of Python, and of each library that may have a part in the state
-    source_sha256: str  # of confclass itself, which changes between releases too
+    source_sha256: str  # of confclass itself, whose code may change while its version number stays
     modules: dict[str, str]  # the SHA-256 of each file of the user's own code
 
     def differences(self, modules: dict[str, str]) -> list[str]:
