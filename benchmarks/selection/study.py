@@ -27,7 +27,7 @@ def run(folder: Path, *options: str) -> None:
     (folder / "data").mkdir(parents=True, exist_ok=True)
     for name in suite.names("design") + suite.names("test"):
         table = pd.read_csv(suite.path(name), dtype=str, keep_default_na=False)
-        # A stratified split needs two rows of each class, and Yeast has a class of one.
+        # A class of one row cannot be both learned and tested, so that row is left out.
         table[table["class"].duplicated(keep=False)].to_csv(folder / f"data/{name}.csv", index=False)
     datasets = {"path": str(folder.resolve() / "data/*.csv"), "target": "class"}
     confclass("run", CONFIG, "--set", f"dataset={json.dumps(datasets)}", "--out", folder, *options)

@@ -1,4 +1,4 @@
-# Every combiner on the papers' nine data sets, with one global and three local confidence measures.
+# The general combiners and six presets on the papers' nine data sets, with one global and three local measures.
 # docs/combiners.md says what it shows.
 dataset: [pima, balance, iris, glass, heart-c, breast-w, vehicle, credit-g, segment]
 ensemble: {method: mfs, size: 63}
