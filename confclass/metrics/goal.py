@@ -72,11 +72,11 @@ class Goal:
     ) -> dict[str, float]:
         """Every metric by name; NaN where one is undefined. Only `balanced_error` reads `class_weights`."""
         answers = self._answers(truth, predicted, support, class_weights)
-        return {metric.name: float(metric.compute(answers)) for metric in self.metrics}
+        return {metric.name: metric.score(answers) for metric in self.metrics}
 
     def loss(self, truth: Labels, predicted: Labels, support: Support) -> float:
         """The lead metric, turned so that lower is better; infinite where it is undefined."""
-        return float(self.lead.as_loss(self.lead.compute(self._answers(truth, predicted, support))))
+        return float(self.lead.as_loss(self.lead.score(self._answers(truth, predicted, support))))
 
     def _answers(
         self, truth: Labels, predicted: Labels, support: Support, class_weights: Floats | None = None

@@ -60,6 +60,14 @@ class Metric:
         """The word for its best value."""
         return "highest" if self.higher_is_better else "lowest"
 
+    def score(self, answers: Answers) -> float:
+        try:
+            return float(self.compute(answers))
+        except MemoryError:
+            raise
+        except Exception as error:  # a user's function can fail in any way
+            raise ValueError(f"The metric {self.name} failed with {type(error).__name__}: {error}") from error
+
     def show(self, score: float) -> str:
         return f"{score:.{self.decimals}f}{self.unit}"
 

@@ -133,3 +133,12 @@ def test_a_wrong_goal_is_refused_with_its_place(options, message, path):
     with pytest.raises(SpecError, match=message) as caught:
         Goal.of(["late", "lost", "repaid"], np.arange(3), **options)
     assert caught.value.path == path
+
+
+def test_a_metric_that_fails_on_real_rows_is_named():
+    def fussy(actual, predicted):
+        return {8: 0.5}[len(actual)]
+
+    goal, truth = Goal.of([0, 1], np.arange(2), fussy), np.array([0, 0, 1, 1])
+    with pytest.raises(ValueError, match="fussy failed with KeyError"):
+        goal.scores(truth, truth, HALF)
