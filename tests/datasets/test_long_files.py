@@ -62,6 +62,9 @@ def test_a_decimal_mark_that_only_the_middle_shows(monkeypatch, cell):
         (with_cell(MIDDLE, "town", '"a\n\n# b"'), {}),
         ([*TABLE[:MIDDLE], TABLE[0], ["# a note"], [""] * 5, *TABLE[MIDDLE:]], {}),
         ([*TABLE[:MIDDLE], ROWS[0][:4], *TABLE[MIDDLE:]], {}),
+        (with_cell(MIDDLE, "town", 'Bern "old, town"'), {}),
+        (with_cell(MIDDLE, "town", '  "Bern, CH"'), {}),
+        ("a b class\n" + "1 2 x\n3 4 y\n" * 6 + '5 "" 6 x\n' + "1 2 x\n3 4 y\n" * 6, {}),
         (with_cell(MIDDLE, "outcome", ""), {}),
         (with_cell(MIDDLE, "age", "-999.0"), {"missing": -999}),
         (with_column("code", ["007", "7"] * 12), {"numeric": ["age", "income", "rate"]}),
@@ -71,6 +74,13 @@ def test_a_decimal_mark_that_only_the_middle_shows(monkeypatch, cell):
 )
 def test_odd_rows_and_keys(monkeypatch, content, keys):
     assert_same_when_long(monkeypatch, content, **keys)
+
+
+def test_a_late_line_in_another_encoding_is_named(monkeypatch):
+    shrink_sample(monkeypatch)
+    content = ("größe,class\n" + "1,a\n2,b\n" * 50).encode() + "3,é\n".encode("cp1252")
+    with pytest.raises(InputError, match=r"is not utf-8 .*on line 102\b"):
+        read(content)
 
 
 @pytest.mark.parametrize(("separator", "mark"), [",.", ";,"])

@@ -94,6 +94,11 @@ def test_formulas_stored_with_the_result_0_are_named(result, is_said):
     assert ("column 'rate' has formulas that all have the stored result 0" in said(read(path))) == is_said
 
 
+@pytest.mark.parametrize("title", [[], [["Loans"], []]])
+def test_formulas_among_words_are_named_by_the_header(title):
+    assert "column 'town' has formulas" in said(read(workbook(Data=[*title, *with_cell(4, "town", "=A1")])))
+
+
 def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_held():
     with pytest.raises(InputError, match="the limit is"):
         read(rewritten(workbook(Data=TABLE), ('r="E25"', 'r="XFD1000000"')))

@@ -74,10 +74,13 @@ def _walk(parser: Parser, skipped: set[int], width: int) -> tuple[list[Record], 
 def _plain_rows(data: bytes, dialect: Dialect, width: int) -> np.ndarray:
     """Per line, whether it surely is a whole row of `width` cells, and neither empty nor a comment."""
     data, separator, quote = dialect.in_ascii(data), dialect.byte.encode(), dialect.quote.encode()
-    if quote in data:  # a quoted cell becomes a letter, or nothing if it is empty
-        opening = rb"%b(?<![^%b \n]%b)" % (quote, re.escape(separator), quote)
+    if quote in data:  # a quoted cell becomes a letter, or a blank that is no separator if it is empty
+        # A quote opens a cell only at its start, after any spaces. After a word, it protects nothing.
+        if separator != b" " and b" " + quote in data:
+            data = re.sub(rb" (?<![^%b\n] ) *%b" % (re.escape(separator), quote), quote, data)
+        opening = rb"%b(?<![^%b\n]%b)" % (quote, re.escape(separator), quote)
         if 2 * quote in data:
-            data = re.sub(rb"%b%b(?!%b)" % (opening, quote, quote), b"", data)
+            data = re.sub(rb"%b%b(?!%b)" % (opening, quote, quote), "\xa0".encode(), data)
         data = re.sub(rb"%b[^%b\n]*%b" % (opening, quote, quote), b"x", data)
     if separator == b" ":
         data = b"\n".join(b" ".join(line.split()) for line in data.split(b"\n"))

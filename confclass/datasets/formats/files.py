@@ -6,6 +6,7 @@ import hashlib
 import io
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -120,5 +121,18 @@ class File:
                     data = composed(block if block.endswith("\n") else f"{block}\n").encode()
                     numbers = range(numbers.stop, numbers.stop + _line_ends(data))
                     yield Block(numbers, data)
+        except UnicodeDecodeError as error:
+            raise InputError(
+                f"{self.path.name} is not {encoding} ({error.reason}{self._undecodable(encoding)}). "
+                "Name its `encoding`, or mend the line if the rest is in another."
+            ) from None
         except UnicodeError as error:
             raise InputError(f"{self.path.name} is not {encoding} ({error}). Name its `encoding`.") from None
+
+    def _undecodable(self, encoding: str) -> str:
+        """Words for the first line that fails. The decoder only tells a position in its own buffer."""
+        with suppress(UnicodeError), io.TextIOWrapper(self._stream(), encoding, errors="replace") as text:
+            for number, line in enumerate(text, 1):
+                if "\ufffd" in line:
+                    return f", on line {number}"
+        return ""

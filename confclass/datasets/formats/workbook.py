@@ -94,6 +94,8 @@ def _candidates(grid: Grid, sheets: dict[str, Any]) -> list[str]:
 
 def _warn_of_formulas(grid: Grid, results: dict[str, dict[int, str]], cells: np.ndarray) -> None:
     """Libraries cannot compute a formula, so they store no result, or 0."""
+    filled = (cells != "").sum(axis=1)
+    header = int(np.argmax(2 * filled > filled.max()))  # titles are narrower
     for letters, by_line in results.items():
         if lines := [line for line, result in by_line.items() if not result]:
             fault = f"without a stored result, as in a cell {letters}{lines[0]}. They count as missing"
@@ -101,8 +103,8 @@ def _warn_of_formulas(grid: Grid, results: dict[str, dict[int, str]], cells: np.
             fault = "that all have the stored result 0, so they may never have been computed"
         else:
             continue
-        above = cells[: min(by_line), position(letters) :][:, :1].ravel()
-        name = [letters, *(repr(cell) for cell in above if isinstance(cell, str) and cell)][-1]
+        top = cells[header, position(letters) :][:1]
+        name = next((repr(cell) for cell in top if isinstance(cell, str) and cell), letters)
         grid.warnings.append(
             f"{grid.source}: column {name} has formulas {fault}. "
             "Open the workbook in a spreadsheet program and save it."
