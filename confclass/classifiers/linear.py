@@ -56,7 +56,9 @@ class Linear(Classifier):
         values = np.column_stack([np.ones(len(training)), training.rows.one_hot])
         sees = np.column_stack([np.ones(len(plan), bool), plan.columns[:, training.rows.columns.slots()[0]]])
         counts = np.broadcast_to(plan.counts.astype(float), (len(plan), len(training)))
-        sizes = np.stack([np.bincount(training.labels, own, training.classes) for own in counts])
+        sizes = np.stack([np.bincount(training.labels, own, training.classes) for own in counts]).astype(
+            float
+        )
         if self.loss == "perceptron":
             weights = self._perceptrons(values, training, plan, sees, sizes, seed)
         else:

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from confclass.classifiers.base import Classifier
 from confclass.core.arrays import Floats, Integers, Mask, Scores, normalise
@@ -17,7 +17,16 @@ from confclass.core.team import Members
 from confclass.core.training import Plan, Training
 from confclass.datasets.preparation import Rows
 
-Tries = Count | Annotated[float, Field(gt=0, lt=1)] | Literal["sqrt", "log2", "all"]
+
+def _whole_share(value: object) -> object:
+    """As in scikit-learn, 1.0 is all the columns, and 1 is one."""
+    return "all" if isinstance(value, float) and value == 1 else value
+
+
+Tries = Annotated[
+    Count | Annotated[float, Field(gt=0, lt=1)] | Literal["sqrt", "log2", "all"],
+    BeforeValidator(_whole_share),
+]
 
 
 class _Sample(NamedTuple):
@@ -70,7 +79,7 @@ class _GiniTrees(Classifier, abstract=True):
         for counts, sees in samples:
             columns, state = sees.nonzero()[0].astype(np.uint32), rng.bit_generator.random_raw()
             if not len(columns) or not counts.any():
-                yield _leaf(np.bincount(training.labels, counts, training.classes))
+                yield _leaf(np.bincount(training.labels, counts, training.classes).astype(float))
                 continue
             rules = (self._tries(len(columns)), random_cuts, self.max_depth or rows, self.min_leaf)
             nodes, entries = grow(*table, counts.astype(np.uint32), columns, *rules, np.uint64(state), *room)
@@ -93,7 +102,7 @@ class Cart(_GiniTrees):
     ----------
     max_depth : the most cuts from the root to a leaf; None for no limit.
     min_leaf : the fewest rows in a leaf. A row drawn twice counts twice.
-    max_features : columns tried at a node: a count, a share below 1, "sqrt", "log2" or "all".
+    max_features : columns tried at a node: a count, a share up to 1.0, "sqrt", "log2" or "all".
     splitter : "best", or "random" for one uniformly drawn cut per column (Geurts, Ernst and Wehenkel 2006).
 
     Examples
@@ -156,7 +165,7 @@ class _Trees(Members):
     starts: Integers  # (trees, 2): each tree's first node and first entry
     per_member: int
     classes: int
-    unseen: Integers | None = None  # a forest's (trees, training rows), as bits: the rows that were not drawn
+    unseen: np.ndarray | None = None  # a forest's (trees, training rows), as bits: the rows not drawn
 
     @classmethod
     def join(cls, trees: list[_Nodes], per_member: int, classes: int) -> "_Trees":

@@ -49,7 +49,9 @@ def test_cart_parts_the_rows_as_scikit_learns_tree_does():
     assert_allclose(found.scores(training.rows)[:, :, 0].T, judge.predict_proba(training.rows.values))
 
 
-@pytest.mark.parametrize(("given", "tries"), [("all", 40), ("sqrt", 6), ("log2", 5), (0.25, 10), (0.001, 1)])
+@pytest.mark.parametrize(
+    ("given", "tries"), [("all", 40), (1.0, 40), ("sqrt", 6), ("log2", 5), (0.25, 10), (0.001, 1)]
+)
 def test_max_features_is_a_rule_or_a_share(given, tries):
     problem = Problem(("normal",) * 40, size=60)
     training, test = problem.prepared()
