@@ -8,6 +8,7 @@ import numba
 import numpy as np
 from numba import types
 from numba.core import event
+from numba.extending import register_jitable
 
 # Arrays are in C order. A function may write only to those whose type begins with `Out`.
 Reals2 = Annotated[np.ndarray, types.Array(types.float64, 2, "C", readonly=True)]
@@ -23,6 +24,8 @@ Int = Annotated[int, types.int64]
 Real = Annotated[float, types.float64]
 Flag = Annotated[bool, types.boolean]
 State = Annotated[Any, types.uint64]
+
+signed: Any = np.int64  # in compiled code, `int` leaves an unsigned number unsigned
 
 
 class _Notice(event.Listener):
@@ -57,7 +60,7 @@ def compiled(function: Callable) -> Callable:
 
 def helper(function: Callable) -> Callable:
     """A function that only compiled code calls. It is compiled and cached with its caller."""
-    return numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+    return register_jitable(error_model="numpy")(function)
 
 
 @helper

@@ -23,6 +23,7 @@ from confclass.classifiers.compiled.compiler import (
     compiled,
     draw,
     helper,
+    signed,
 )
 from confclass.core.arrays import Integers
 
@@ -55,7 +56,7 @@ def _best_cut(
             middle = (below + value) / 2
             threshold = middle if middle < value else below
         below = value
-        label, count = labels[row], np.int64(counts[row])
+        label, count = labels[row], signed(counts[row])
         squares_left += count * (2 * left[label] + count)
         squares_right -= count * (2 * (sizes[label] - left[label]) - count)
         left[label] += count
@@ -79,7 +80,7 @@ def _purity_at(
         left[label] = 0
     for place in range(len(rows)):
         row = rows[place]
-        left[labels[row]] += np.int64(counts[row]) * (values[row] <= threshold)
+        left[labels[row]] += signed(counts[row]) * (values[row] <= threshold)
     on_left = on_right = squares_left = squares_right = 0
     for label in range(len(sizes)):
         right = sizes[label] - left[label]
@@ -113,7 +114,7 @@ def _partition(rows: OutInts1, goes_left: Ints1, spare: OutInts1) -> int:
         rights += np.uint64(1) - np.uint64(goes_left[row])
     for moved in range(rights):
         rows[lefts + np.uint64(moved)] = spare[moved]
-    return np.int64(lefts)
+    return signed(lefts)
 
 
 @compiled
@@ -141,7 +142,7 @@ def grow(
     lists = 1 if random_cuts else len(columns)
     drawn = 0
     for each in range(lists):
-        column, drawn = 0 if random_cuts else np.int64(columns[each]), 0
+        column, drawn = 0 if random_cuts else signed(columns[each]), 0
         for place in range(total):
             order[column, drawn] = ranked[column, place]
             drawn += counts[ranked[column, place]] > 0
@@ -150,12 +151,12 @@ def grow(
     waiting = np.empty((total + 2, 4), np.uint32)  # node, start, stop, depth
     waiting[0, 0], waiting[0, 1], waiting[0, 2], waiting[0, 3] = 0, 0, drawn, 0
     pending, nodes, entries = 1, 1, 0
-    any_list = 0 if random_cuts else np.int64(columns[0])
+    any_list = 0 if random_cuts else signed(columns[0])
 
     while pending:
         pending -= 1
-        node, depth = waiting[pending, 0], np.int64(waiting[pending, 3])
-        start, stop = np.int64(waiting[pending, 1]), np.int64(waiting[pending, 2])
+        node, depth = waiting[pending, 0], signed(waiting[pending, 3])
+        start, stop = signed(waiting[pending, 1]), signed(waiting[pending, 2])
         rows, size = order[any_list, start:stop], 0
         for label in range(classes):
             sizes[label] = 0
@@ -169,7 +170,7 @@ def grow(
             state, chance = draw(state)
             pick = turn + int(chance * (len(columns) - turn))
             columns[turn], columns[pick] = columns[pick], columns[turn]
-            column = np.int64(columns[turn])
+            column = signed(columns[turn])
             if random_cuts:
                 low, high = _extent(values[column], rows)
                 if low == high:
@@ -204,7 +205,7 @@ def grow(
             goes_left[rows[place]] = values[best_column, rows[place]] <= best_threshold
         middle = start
         for each in range(lists):
-            column = 0 if random_cuts else np.int64(columns[each])
+            column = 0 if random_cuts else signed(columns[each])
             # A column that is constant here stays so below, and its list is not read again.
             if (
                 column == any_list
