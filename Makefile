@@ -46,7 +46,7 @@ specialists: .venv/ready .venv-deslib/ready .accuracy_cache/ready
 	set -e; for team in regions recommended shuffled; do $(BIN)/python -m benchmarks.specialists.compare test $$team; done
 
 # Measures whichever of the rivals' figures are not stored. With RIVAL_FOLDS=10 it takes hours.
-RIVAL_FOLDS ?= 2
+RIVAL_FOLDS ?= 1
 RIVALS := -m benchmarks.accuracy.rivals
 rivals: .venv/ready .venv-deslib/ready .accuracy_cache/ready $(addsuffix /ready,$(addprefix .venv-rival-,lightgbm catboost autogluon))
 	set -e; for half in design test; do \
