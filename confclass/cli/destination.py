@@ -20,6 +20,10 @@ def check_out(out: Path, inputs: list[Path]) -> None:
 
 def write_to_stdout(parts: Iterable[bytes]) -> None:
     """All of it, or an error. Past Python's buffer, which would keep what failed and fail again at exit."""
+    if not hasattr(sys.stdout, "buffer"):  # a notebook's stream, or a StringIO, takes only text
+        for part in parts:
+            sys.stdout.write(part.decode())
+        return
     stream = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer)
     for part in parts:
         rest = memoryview(part)

@@ -1,5 +1,6 @@
 import io
 import shutil
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 import pytest
 
 from confclass import ConfidenceEnsemble, load_dataset
+from confclass.cli.main import main
 from confclass.resources import CONFIGS
 from confclass.results.tables import read_table
 from tests.cli.commands import call, fits, watched_config, write
@@ -121,3 +123,9 @@ def test_copied_columns_keep_their_spelling_and_hide_no_result():
 def test_csv_is_not_written_under_another_formats_name():
     assert "with .csv" in call("predict", "one.yaml", "new.csv", "--out", "p.XLSX", status=2).stderr
     assert not Path("p.XLSX").exists()
+
+
+def test_standard_output_may_be_a_stream_of_text():
+    with redirect_stdout(io.StringIO()) as text:
+        main(["predict", "one.yaml", "new.csv", "--quiet"], standalone_mode=False)
+    assert text.getvalue() == call("predict", "one.yaml", "new.csv").stdout != ""

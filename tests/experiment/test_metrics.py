@@ -93,6 +93,11 @@ def test_costs_that_no_metric_scores_are_mentioned(caplog, keys, said):
     assert re.findall("`costs` (?:alone change nothing|are not scored)", caplog.text) == said
 
 
+def test_a_matrix_of_costs_is_refused_with_the_right_form():
+    with pytest.raises(InputError, match="'costs' is not a mapping"):
+        run({"dataset": "iris", **BAYES, "costs": 1 - np.eye(3)})
+
+
 def test_a_model_or_a_workbook_is_not_taken_for_a_config_in_another_encoding():
     with zipfile.ZipFile("a.confclass", "w") as file:
         file.writestr("model.json", "{}")

@@ -151,7 +151,7 @@ def plan_experiment(
 
 
 def _mention_unscored_costs(config: Config) -> None:
-    if not config.costs or "cost" in (metric.name for metric in find_metrics(config.metrics)):
+    if config.costs is None or "cost" in (metric.name for metric in find_metrics(config.metrics)):
         return
     remedy = "To judge by them, put `cost` first under `metrics`"
     if config.decisions:
