@@ -125,6 +125,7 @@ def _typed(grid: Grid, roles: Roles) -> Dataset:
         )
     levels = [list(cells.categories) if cells.dtype == "category" else None for cells in plain.values()]
     schema.features = dict(zip(plain, learn_features(features.iloc[:, : len(plain)], levels), strict=True))
+    schema.made = dict(zip(made, learn_features(features[list(made)], [None] * len(made)), strict=True))
     if outputs := read_outputs(columns, schema):
         grid.warnings += warn_of_reversed(outputs, labels, schema)
 

@@ -37,6 +37,7 @@ class Schema(BaseModel):
     positive: Any = None
     features: dict[str, Feature] = {}  # those that are columns of the file
     dates: dict[str, DateColumn] = {}
+    made: dict[str, Feature] = {}  # the features made from dates
     dropped: list[str] = []  # features made from dates that `drop` names
     outputs: dict[str, OutputColumns] = {}  # by member
 

@@ -55,6 +55,19 @@ def test_a_drift_or_a_few_outliers_are_not_far():
     assert three_ways(LOANS.assign(income=LOANS["income"] * 1.5, age=[999, *LOANS["age"][1:]]))[1] == []
 
 
+@pytest.mark.parametrize(
+    ("later", "drop", "named"),
+    [(0, [], False), (400, [], False), (9000, [], True), (9000, ["opened (days)"], False)],
+)
+def test_dates_far_from_training_are_named(later, drop, named):
+    opened = pd.Series(pd.date_range("2022-01-01", periods=200, freq="4D"))
+    table = pd.DataFrame({"opened": opened, "x": np.arange(200) % 7, "label": ["a", "b"] * 100})
+    schema = read(save(table.to_csv(index=False)), dates=["opened"], drop=drop).schema
+    new = table.assign(opened=opened + pd.Timedelta(days=later)).head(1 if later == 0 else 200)
+    said = load_rows(new, schema).warnings
+    assert ["dates far outside" in each and "'opened (days)'" in each for each in said] == [True] * named
+
+
 def test_a_dataframe_may_have_other_columns_in_another_order():
     schema = read(TABLE).schema
     rows = load_rows(LOANS.iloc[:, ::-1].rename(columns=str.upper).set_index("AGE"), schema, copy=["age"])

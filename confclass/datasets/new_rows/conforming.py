@@ -11,7 +11,7 @@ from confclass.datasets.formats.frames import read_frame
 from confclass.datasets.grid import Cells, Grid, counted, listed
 from confclass.datasets.layout.header import Expected
 from confclass.datasets.names import Names
-from confclass.datasets.new_rows.matching import matched
+from confclass.datasets.new_rows.matching import far_date_warnings, matched
 from confclass.datasets.saved_outputs import SavedOutputs
 from confclass.datasets.schema import Schema
 from confclass.datasets.spec import Layout
@@ -91,6 +91,7 @@ def conform(grid: Grid, rows: np.ndarray, schema: Schema) -> tuple[pd.DataFrame,
         features[name] = features[name].cat.set_categories(sorted({*levels, *features[name].cat.categories}))
     for name, values in date_features(times, schema).items():
         features[name] = values
+    grid.warnings += far_date_warnings(features, schema.made, grid.source)
     return features, read_outputs(columns, schema)
 
 

@@ -1,6 +1,6 @@
 """The care that all new rows get, whether they come from a file, a DataFrame or an array."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -38,14 +38,26 @@ def matched(frame: pd.DataFrame, features: Sequence[Feature], source: str) -> tu
             mended = [None if name in holes else name for name in spelled]
             if mended != names:
                 frame.isetitem(position, pd.Categorical([*mended, None]).take(codes))
-        elif feature.usual and _is_far(values := _some_numbers(column), *feature.usual):
-            low, high = feature.usual
-            far.append(f"{name!r} (about {np.median(values):.4g}, for {low:.4g} to {high:.4g})")
+        else:
+            far += _if_far(str(name), column, feature, may_change_unit=True)
     if far:
         warnings.append(
             f"{source}: far outside the training data's usual values: {listed(far, 4)}. Check the units."
         )
     return frame, warnings
+
+
+def far_date_warnings(frame: pd.DataFrame, made: Mapping[str, Feature], source: str) -> list[str]:
+    """`made` has the features that were made from dates."""
+    far = []
+    for name, feature in made.items():
+        far += _if_far(name, frame[name], feature, may_change_unit=False)
+    if not far:
+        return []
+    return [
+        f"{source}: dates far outside the training data's: {listed(far, 4)}. "
+        "If they are right, train on newer rows, or `drop` such a feature."
+    ]
 
 
 def respelled(names: list[str], known: Collection[str], where: str, noun: str) -> tuple[list[str], list[str]]:
@@ -79,7 +91,16 @@ def _some_numbers(column: pd.Series) -> np.ndarray:
     return values[np.isfinite(values)].clip(-1e300, 1e300)
 
 
-def _is_far(values: np.ndarray, low: float, high: float) -> bool:
-    """Whether most lie beyond the usual range by more than its width, or under a third of its start."""
-    floor = max(low / 3, 2 * low - high) if low > 0 else 2 * low - high
-    return bool(low < high and 2 * ((values < floor) | (values > 2 * high - low)).sum() > len(values))
+def _if_far(name: str, column: pd.Series, feature: Feature, *, may_change_unit: bool) -> list[str]:
+    """The column's description, if most values lie beyond the usual range by more than its width."""
+    if feature.usual is None:
+        return []
+    low, high = feature.usual
+    floor, ceiling = 2 * low - high, 2 * high - low
+    if may_change_unit and low > 0:  # in a larger unit, values come near 0 and never pass it
+        floor = max(floor, low / 3)
+    values = _some_numbers(column)
+    outside = (values < floor) | (values > ceiling)
+    if low == high or 2 * outside.sum() <= len(values):
+        return []
+    return [f"{name!r} (about {np.median(values):.4g}, for {low:.4g} to {high:.4g})"]
