@@ -46,3 +46,9 @@ def test_a_failure_under_reject_makes_no_second_ranking(tmp_path):
     text = prose(tmp_path, "--metric", "error")
     assert text.count("the best mean rank") == 1
     assert "Over 4 data sets, the best mean rank of 2 settings" in text
+
+
+@pytest.mark.parametrize("decision", ["reject", "least_cost"])
+def test_a_decision_that_is_kept_alone_is_ranked(tmp_path, decision):
+    write_decisions(tmp_path / "a", decision)
+    assert "the best mean rank of 3 settings is 1.00, with vote" in prose(tmp_path, "--only", decision)

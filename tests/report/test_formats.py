@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from confclass.report.rendering import latex, markdown
+from confclass.report.rendering.latex_text import escape
 from tests.report.folders import HOSTILE, run_report
 
 
@@ -57,3 +58,8 @@ def test_latex_compiles_and_fits_the_page(folder, tmp_path, columns, options):
     )
     assert done.returncode == 0, done.stdout.decode(errors="replace")
     assert b"Overfull" not in done.stdout
+
+
+def test_no_unaccented_greek_letter_reaches_pdflatex():
+    letters = [chr(code) for code in [*range(0x391, 0x3AA), *range(0x3B1, 0x3CA)] if code != 0x3A2]
+    assert escape("".join(letters)).isascii()

@@ -200,3 +200,10 @@ def test_a_test_that_nothing_could_pass_is_not_read_as_a_tie(tmp_path):
     assert "too few data sets to test so many settings" in text and "can be told from it" not in text
     assert "no p can be below 0.05" in text  # three tests, of which none can be below 2 / 2⁶
     assert "no p can be" not in prose(tmp_path, "--only", "m", "--post-hoc", "nemenyi")
+
+
+def test_a_saved_model_is_a_baseline_by_its_own_name(tmp_path):
+    members = [(alone(f"saved(member={name})"), 1) for name in ("cnn", "My rules")]
+    write_run(tmp_path / "a", suite(1, [(team(classifier="saved"), 0), *members]))
+    baselines = comparisons(tmp_path, "--baseline", "My rules")["baseline"]
+    assert set(baselines) == {"single + saved(member=My rules)"}

@@ -12,11 +12,14 @@ def _greek(letter: str) -> str:
 
 
 _SYMBOLS = {"±": "pm", "×": "times", "≈": "approx", "≤": "le", "≥": "ge", "→": "rightarrow", "↓": "downarrow"}
-_SYMBOLS |= {letter: _greek(letter) for letter in _GREEK}
+_SYMBOLS |= {letter: _greek(letter) for letter in _GREEK} | {"ς": "varsigma"}
+# The Greek letters for which TeX has no command, as Latin ones look the same.
+_LOOKALIKES = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΥΧο", "ABEZHIKMNOPTYXo", strict=True))
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}  # after \\ these would be its arguments
     | {character: f"$\\{name}$" for character, name in _SYMBOLS.items()}
+    | _LOOKALIKES
     | {
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",

@@ -36,7 +36,7 @@ def across_sections(trials: list[Trial], options: Options, names: Names) -> list
         if len({trial.data.data_sha256 for trial in trials}) == 1:
             reason = "One data set is too few for ranks and rank tests, so they are left out."
         else:
-            reason = "No two settings share their folds on two or more data sets, so nothing is ranked."
+            reason = "No two settings have scores on the same folds of two data sets, so nothing is ranked."
         return [Section(TITLE, [reason])]
     sections = []
     for group, panel in enumerate(found, 1):

@@ -21,6 +21,7 @@ _ABBREVIATIONS = {
     "la": "local_accuracy",
     "lcs": "class_separability",
 }
+_SAVED_MEMBER = re.compile(r"saved\(member=(.+)\)")  # users know it by its key in `outputs`
 
 
 def singles(settings: pd.DataFrame) -> Positions:
@@ -93,7 +94,10 @@ def _plain(label: str) -> str:
 
 
 def _spellings(labels: NDArray, names: Names, loosely: bool) -> set[str]:
-    spellings = [*labels, *map(names, labels), *(map(method, labels) if loosely else [])]
+    spellings = [*labels, *map(names, labels)]
+    if loosely:
+        spellings += map(method, labels)
+        spellings += [found[1] for found in map(_SAVED_MEMBER.fullmatch, labels) if found]
     return set(map(_plain, spellings))
 
 

@@ -27,9 +27,7 @@ def is_bound(combiner: str, bounds: Collection[str] = ()) -> bool:
 
 
 def bound_note(name: str) -> str:
-    return (
-        f"{name} reads the test labels: it is a bound on what choosing members can do, and is never ranked."
-    )
+    return f"{name} reads the test labels: it bounds the error of choosing one member, and is never ranked."
 
 
 def _labels(settings: pd.DataFrame) -> Labels:

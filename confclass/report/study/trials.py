@@ -69,7 +69,11 @@ class Trial:
     def narrowed(self, kept: NDArray[np.bool_]) -> "Trial":
         settings = self.settings[kept].reset_index(drop=True)
         runs = [run for run in self.runs if any(run in its_runs for its_runs in settings["runs"])]
-        return replace(self, runs=runs, settings=settings, scores=self.scores[kept])
+        # A setting is no echo once the one that it repeats is left out.
+        scores = self.scores[kept]
+        echo = _echoes(settings.to_dict("records"), scores, self.metric)
+        settings = settings.assign(echo=echo, ranked=_is_ranked)
+        return replace(self, runs=runs, settings=settings, scores=scores)
 
 
 class _Results(NamedTuple):
@@ -153,15 +157,18 @@ def _described(
     scores = np.where(failed[:, None] > 0, np.nan, scores)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # too few folds give NaN
         mean, std = np.nanmean(scores, axis=1), np.nanstd(scores, axis=1, ddof=1)
-    bound = np.array([row["bound"] for row in rows])
     swept = np.array([_is_swept(row["combiner"], row["runs"]) for row in rows])
     echo = _echoes(rows, scores, metric)
     columns = {
         **{name: [row[name] for row in rows] for name in rows[0]},
         **{"mean": mean, "std": std, "loss": metric.sign * mean, "failed": failed, "undefined": undefined},
-        **{"swept": swept, "echo": echo, "ranked": ~(bound | swept | echo | np.isnan(mean))},
+        **{"swept": swept, "echo": echo},
     }
-    return pd.DataFrame(columns), scores
+    return pd.DataFrame(columns).assign(ranked=_is_ranked), scores
+
+
+def _is_ranked(settings: pd.DataFrame) -> pd.Series:
+    return ~(settings["bound"] | settings["swept"] | settings["echo"] | settings["mean"].isna())
 
 
 def _echoes(rows: list[dict[str, Any]], scores: Scores, metric: RecordedMetric) -> NDArray[np.bool_]:
