@@ -58,7 +58,10 @@ def main() -> None:
         beside_default(f"The test half's first {folds} folds", figures("test", folds))
     large = figures("large", 1)
     for name in [*METRICS, "seconds"]:
-        show(f"The large tables: {name}", pd.concat([large[name], large[name].mean().to_frame("mean").T]))
+        show(
+            f"The large tables: {name}",
+            pd.concat([large[name], large[name].mean(skipna=False).to_frame("mean").T]),
+        )
 
 
 if __name__ == "__main__":
