@@ -260,7 +260,7 @@ def test_a_users_combiner_cannot_change_the_profile_that_others_read():
         ({"combiner": "oracle"}, Y, "'oracle' reads the true classes"),
         ({"reference": "hold_out"}, Y, "Did you mean 'holdout'"),
         ({"scale": "standart"}, Y, "Did you mean 'standard'"),
-        ({"classifier": ["kde", "tree"]}, Y, "is no classifier"),
+        ({"classifier": ["kde", 3]}, Y, "is no classifier"),
         ({"ensemble": {"method": "mfs", "features": 5}}, Y, "Give at most 4"),
         ({}, Y * 0, "only one class"),
         ({}, NAMES.mask(Y == 2), "no class"),
