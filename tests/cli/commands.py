@@ -1,5 +1,6 @@
 """Calling the commands as a user does, in the working folder."""
 
+import signal
 import subprocess
 import sys
 import time
@@ -55,7 +56,12 @@ def call(*arguments, status=0):
 def start(*arguments):
     command = [sys.executable, "-m", "confclass", *map(str, arguments)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen(command, text=True, start_new_session=True, **pipes)
+    # A shell's background job ignores Ctrl-C, and so would all that it starts. A handler is not inherited.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return subprocess.Popen(command, text=True, start_new_session=True, **pipes)
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def write(path, text):
